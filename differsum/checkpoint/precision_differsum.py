@@ -1,0 +1,1 @@
+../../precision_differsum.py

@@ -1,0 +1,1 @@
+../../processing_differsum.py

@@ -1,0 +1,1 @@
+../../sentences_differsum.py

@@ -1,0 +1,1 @@
+../features_differsum.py

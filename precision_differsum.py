@@ -1,0 +1,92 @@
+"""Runs the network in a cheaper number format, without changing the model or what it saves."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+from torch.overrides import TorchFunctionMode
+
+PRECISIONS = ("auto", "fp32", "int8", "bf16", "fp16")
+# Seven bits for activations: with eight, CPUs without VNNI overflow their 16-bit sums.
+_ACTIVATION_STEPS = _WEIGHT_STEPS = 127
+
+
+def has_fast_int8() -> bool:
+    return torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+
+
+def resolve_precision(precision: str, model: Any) -> str:
+    """What `"auto"` means for this model on its device. `"fp32"` runs the weights as they are."""
+    if precision not in PRECISIONS:
+        raise ValueError(f"precision must be one of {PRECISIONS}, not {precision!r}.")
+    allows_int8 = model.device.type == "cpu" and model.dtype == torch.float32 and has_fast_int8()
+    if precision == "int8" and not allows_int8:
+        raise ValueError('precision="int8" needs float32 weights on an x86 CPU with AVX2. Use "auto".')
+    if precision != "auto":
+        return precision
+    if model.device.type == "cuda" and model.dtype == torch.float32:
+        return "fp16"
+    return "int8" if allows_int8 and model.config.int8_on_cpu else "fp32"
+
+
+class _Int8Weight:
+    """A linear layer's weight in int8, with a scale for each output."""
+
+    def __init__(self, weight: Tensor) -> None:
+        self.source, self.version = weight, weight._version
+        self.scales = weight.abs().amax(1).clamp(min=1e-12) / _WEIGHT_STEPS
+        steps = (weight / self.scales[:, None]).round()
+        self.packed = torch.ops.onednn.qlinear_prepack(steps.to(torch.int8), None)
+        self.sums = steps.sum(1) * self.scales
+        self.zero_points = torch.zeros(len(weight), dtype=torch.long)
+
+    def linear(self, inputs: Tensor, bias: Tensor | None) -> Tensor:
+        rows = inputs.reshape(-1, inputs.shape[-1])
+        # A range for each token, so that no document's values set another's rounding.
+        low = rows.amin(1, keepdim=True)
+        step = (rows.amax(1, keepdim=True) - low).clamp_(min=1e-12) / _ACTIVATION_STEPS
+        # The cast truncates, so half a step is added.
+        levels = torch.addcdiv(0.5 - low / step, rows, step).to(torch.uint8)
+        products = torch.ops.onednn.qlinear_pointwise(
+            levels, 1.0, 0, self.packed, self.scales, self.zero_points, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        products.mul_(step).addcmul_(low, self.sums)
+        return (products if bias is None else products.add_(bias)).view(*inputs.shape[:-1], -1)
+
+
+class _Int8Mode(TorchFunctionMode):
+    def __init__(self, weights: dict[int, _Int8Weight]) -> None:
+        super().__init__()
+        self.weights = weights
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: tuple[Any, ...] = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        if func is F.linear and len(args) == 3 and id(args[1]) in self.weights:
+            return self.weights[id(args[1])].linear(args[0], args[2])
+        return func(*args, **(kwargs or {}))
+
+
+class Precision:
+    """Gives the context in which to call a model, and keeps its encoder's int8 weights up to date."""
+
+    def __init__(self) -> None:
+        self._weights: dict[int, _Int8Weight] = {}
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return type(self), ()  # packed weights cannot be pickled, and `datasets.map` pickles a pipeline
+
+    def context(self, model: Any, precision: str) -> AbstractContextManager[Any]:
+        if precision == "fp32":
+            return nullcontext()
+        if precision != "int8":
+            return torch.autocast(model.device.type, torch.bfloat16 if precision == "bf16" else torch.float16)
+        current = {}
+        for weight in (layer.weight for layer in model.encoder.modules() if isinstance(layer, nn.Linear)):
+            known = self._weights.get(id(weight))
+            current[id(weight)] = known if known and known.version == weight._version else _Int8Weight(weight)
+        self._weights = current
+        return _Int8Mode(current)

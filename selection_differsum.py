@@ -1,0 +1,182 @@
+"""From sentence scores to the chosen sentences. Every selection keeps the same promises about length."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+import numpy as np
+
+from .configuration_differsum import DifferSumConfig
+from .coverage_differsum import ExpectedRouge, ReferenceForecast, subsets
+from .words_differsum import Floats, Ngrams, count_words
+
+# Up to this many sentences, every set among this many candidates is tried.
+_LARGEST_ENUMERATED, _FEWEST_CANDIDATES = 4, 8
+_CANDIDATES_PER_PLACE = 2
+# Whole sentences need more words than a reference does to say the same.
+_WORDS_PER_REFERENCE_WORD = 1.3
+
+
+@dataclass(frozen=True)
+class Length:
+    """At most one of these is set. With none, the model picks the length."""
+
+    num_sentences: int | None = None
+    max_words: int | None = None
+    ratio: float | None = None
+
+    def __post_init__(self) -> None:
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        if len(given) > 1:
+            raise ValueError(f"{' and '.join(given)} conflict. Give one of num_sentences, max_words and ratio.")
+        for name, value in given.items():
+            if name == "ratio":
+                if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) <= 1:
+                    raise ValueError(f"ratio is a share of the sentences, above 0 and up to 1, not {value!r}.")
+            elif isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+                raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
+
+    def sentences_of(self, total: int) -> int | None:
+        """The number of sentences that this asks for, if it asks for one."""
+        return self.num_sentences if self.ratio is None else max(1, math.floor(self.ratio * total + 0.5))
+
+
+@dataclass(frozen=True)
+class ScoredDocument:
+    sentences: list[str]
+    ngrams: Ngrams
+    logits: Floats
+    forecast: ReferenceForecast | None = None
+
+
+def select(document: ScoredDocument, length: Length, selection: str, config: DifferSumConfig) -> list[int]:
+    """The chosen sentences, in document order.
+
+    When no sentence fits `max_words`, this is the best one, which the caller must shorten.
+    """
+    ranked, reserve = _rank_distinct(document)
+    if not ranked:
+        return []
+    if length.max_words is not None:
+        return sorted(_fill_words(document, ranked, reserve, length.max_words, selection))
+
+    count = length.sentences_of(len(document.sentences))
+    if count is None:
+        count, reference_length = _suitable_length(document, ranked, config)
+        # A summary of the model's choosing is shorter than its document.
+        most = max(1, len(ranked) - 1)
+        if selection == "coverage" and count <= _LARGEST_ENUMERATED:
+            candidates = ranked[:_FEWEST_CANDIDATES]
+            sets = subsets(len(candidates), min(2, count, most), min(_LARGEST_ENUMERATED, most))
+            search = _search(document, candidates, reference_length)
+            return sorted(candidates[place] for place in search.best_of(sets))
+        count = min(count, most)
+
+    if count >= len(ranked):
+        return sorted((ranked + reserve)[:count])
+    if selection == "coverage":
+        return sorted(_cover(document, ranked, count))
+    if selection == "trigram":
+        unblocked = _block_trigrams(document.ngrams, ranked, [1] * len(ranked), count)
+        # Blocking must not leave the summary short.
+        ranked = list(dict.fromkeys(unblocked + ranked))
+    return sorted(ranked[:count])
+
+
+def _rank_distinct(document: ScoredDocument) -> tuple[list[int], list[int]]:
+    """Sentences by falling score, without repeats; then a reserve, used only to make up an exact number.
+
+    The reserve has those without a word, and those that repeat another but for case and punctuation.
+    """
+    ngrams = document.ngrams
+    ends = np.cumsum(ngrams.sentence_lengths)
+    seen_texts, seen_words = {""}, {b""}
+    ranked: list[int] = []
+    reserve: list[int] = []
+    for index in np.argsort(-document.logits, kind="stable").tolist():
+        text = " ".join(document.sentences[index].split())
+        words = ngrams.unigrams[ends[index] - ngrams.sentence_lengths[index] : ends[index]].tobytes()
+        if text not in seen_texts:
+            (reserve if words in seen_words else ranked).append(index)
+            seen_texts.add(text)
+            seen_words.add(words)
+    return ranked, reserve
+
+
+def _suitable_length(document: ScoredDocument, ranked: list[int], config: DifferSumConfig) -> tuple[int, float]:
+    """The number of sentences for a document, and the length of the reference that it stands for."""
+    # The forecast is not to be trusted past the lengths seen in training.
+    growth = math.sqrt(max(1, len(document.ngrams.unigrams) / config.trained_document_words))
+    if document.forecast is None:
+        return round(config.summary_sentences * growth), 0.0
+    reference_length = document.forecast.length * growth
+    totals = np.cumsum(document.ngrams.sentence_lengths[ranked])
+    return 1 + int(np.abs(totals - _WORDS_PER_REFERENCE_WORD * reference_length).argmin()), reference_length
+
+
+def _search(document: ScoredDocument, candidates: list[int], reference_length: float) -> ExpectedRouge:
+    assert document.forecast is not None, "coverage selection needs a coverage head"
+    return ExpectedRouge(document.ngrams, document.forecast, candidates, document.logits, reference_length)
+
+
+def _cover(document: ScoredDocument, ranked: list[int], count: int) -> list[int]:
+    candidates = ranked[: max(_FEWEST_CANDIDATES, _CANDIDATES_PER_PLACE * count)]
+    # Against a short reference, a long summary's F1 would favour the shortest sentences.
+    words = document.ngrams.sentence_lengths[ranked[:count]].sum()
+    search = _search(document, candidates, words / _WORDS_PER_REFERENCE_WORD**2)
+    if count <= _LARGEST_ENUMERATED:
+        places = search.best_of(subsets(len(candidates), count, count))
+    else:
+        places = search.greedy([1] * len(candidates), count, count)
+    return [candidates[place] for place in places]
+
+
+def _fill_words(
+    document: ScoredDocument, ranked: list[int], reserve: list[int], max_words: int, selection: str
+) -> list[int]:
+    sizes = {index: count_words(document.sentences[index]) for index in ranked + reserve}
+    fitting = [index for index in ranked if sizes[index] <= max_words]
+    if not fitting:
+        has_words = document.ngrams.sentence_lengths > 0
+        return [next((index for index in reserve if has_words[index] and sizes[index] <= max_words), ranked[0])]
+    # Only good sentences compete, or the last few words would go to any scrap that fits.
+    expected_size = int(np.searchsorted(np.cumsum([sizes[index] for index in fitting]), max_words, "right"))
+    candidates = fitting[: max(_FEWEST_CANDIDATES, _CANDIDATES_PER_PLACE * expected_size)]
+    costs = [sizes[index] for index in candidates]
+    if selection == "trigram":
+        return _block_trigrams(document.ngrams, candidates, costs, max_words)
+    if selection == "top":
+        chosen = []
+        for index, cost in zip(candidates, costs, strict=True):
+            if cost <= max_words:
+                chosen.append(index)
+                max_words -= cost
+        return chosen
+
+    search = _search(document, candidates, min(max_words, sum(costs)) / _WORDS_PER_REFERENCE_WORD**2)
+    if len(candidates) > _FEWEST_CANDIDATES:
+        places = search.greedy(costs, max_words, expected_size)
+    else:
+        sets = subsets(len(candidates), 1, len(candidates))
+        room = max_words - sets @ costs
+        # Full sets only: those that fit, and have no room for another candidate.
+        is_full = ((sets == 1) | (np.array(costs) > room[:, None])).all(1)
+        places = search.best_of(sets[(room >= 0) & is_full])
+    return [candidates[place] for place in places]
+
+
+def _block_trigrams(ngrams: Ngrams, ranked: list[int], costs: list[int], budget: int) -> list[int]:
+    """The paper's decoding: goes down the ranking, and skips a sentence that shares a trigram with one taken."""
+    ends = np.cumsum(ngrams.sentence_lengths)
+    taken: set[tuple[int, int, int]] = set()
+    chosen = []
+    for index, cost in zip(ranked, costs, strict=True):
+        if cost > budget:
+            continue
+        words = ngrams.unigrams[ends[index] - ngrams.sentence_lengths[index] : ends[index]].tolist()
+        trigrams = set(zip(words, words[1:], words[2:], strict=False))
+        if taken.isdisjoint(trigrams):
+            chosen.append(index)
+            taken |= trigrams
+            budget -= cost
+    return chosen
