@@ -1,0 +1,73 @@
+"""The model card. Its figures come from the folder's records; the prose around them is the owner's."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import ModelCard
+from huggingface_hub.repocard_data import EvalResult
+
+from .evaluation import MODEL, format_report
+from .records import SCORES_FILE, TRAINING_FILE, read_record
+
+CARD_FILE = "README.md"
+_START, _END = "<!-- figures: written by differsum -->", "<!-- end of figures -->"
+_TEMPLATE = Path(__file__).with_name("card_template.md")
+
+
+def render_card(folder: Path, model_id: str | None = None) -> str:
+    """The folder's card, or a new one, with today's figures. `model_id` is what users will load it by."""
+    name = model_id or folder.resolve().name
+    if (folder / CARD_FILE).is_file():
+        text = (folder / CARD_FILE).read_text(encoding="utf-8-sig")
+    else:
+        text = _TEMPLATE.read_text(encoding="utf-8").replace("MODEL_NAME", name.split("/")[-1])
+    if model_id:
+        text = re.sub(r'(?m)^model_id = ".*"$', lambda _: f'model_id = "{model_id}"', text)
+    training, reports = read_record(folder, TRAINING_FILE), list(read_record(folder, SCORES_FILE).values())
+    figures = ["## Scores", *map(format_report, reports)] if reports else ["These weights have not been scored."]
+    if training:
+        figures += ["## Training", _describe_training(training)]
+    block = "\n\n".join([_START, *figures, _END])
+    before, _, rest = text.partition(_START)
+    after = rest.partition(_END)[2] if rest else "\n"
+    card = ModelCard(f"{before.rstrip()}\n\n{block}{after}", ignore_metadata_errors=True)
+    if model_id or not card.data.get("model_name"):
+        card.data["model_name"] = name.split("/")[-1]
+    card.data["eval_results"] = [result for report in reports for result in _eval_results(report)] or None
+    return card.content
+
+
+def write_card(folder: Path) -> None:
+    text = render_card(folder)
+    (folder / CARD_FILE).write_text(text, encoding="utf-8")
+
+
+def _eval_results(report: dict[str, Any]) -> list[EvalResult]:
+    return [
+        EvalResult(
+            task_type="summarization",
+            dataset_type=report["data"],
+            dataset_name=report["data"],
+            dataset_split=report["split"],
+            metric_type=name,
+            metric_value=score["mean"],
+        )
+        for name, score in report["measures"]["F1"][MODEL].items()
+    ]
+
+
+def _describe_training(training: dict[str, Any]) -> str:
+    options, best = training["options"], training["best_validation"]
+    rows = {
+        "Started from": f"`{options['model_name_or_path']}`",
+        "Data": f"`{options['dataset_name'] or options['train_file']}`, {training['documents']:,} documents",
+        "Labels": "the data's own" if options["label_column"] else f"{options['labels']}, from the reference summaries",
+        "Updates": f"{training['steps']:,} of {training['documents_per_update']} documents",
+        "Learning rates": f"{options['learning_rate']:g} for the encoder, {options['head_learning_rate']:g} above it",
+        "Kept": f"update {best['step']:,}: validation loss {best['loss']:.3f} on {best['documents']:,} documents",
+        "Parameters": f"{training['parameters'] / 1e6:.1f} million",
+        "Hardware and time": f"{training['hardware']}; {training['seconds'] / 60:.0f} minutes",
+    }
+    table = "\n".join(f"| {name} | {value} |" for name, value in rows.items())
+    return f"| | |\n|---|---|\n{table}\n\n`{TRAINING_FILE}` has every option."

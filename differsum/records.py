@@ -1,0 +1,47 @@
+"""What a model folder records of its weights: how they were trained, and what they scored.
+
+Each record names the weights' digest, so figures never outlive the weights that earned them.
+"""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import torch
+
+TRAINING_FILE, SCORES_FILE = "training.json", "scores.json"
+WEIGHTS_FILE = "model.safetensors"
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_record(folder: Path, name: str) -> dict[str, Any]:
+    """A record, or nothing if it is missing or is about other weights."""
+    if not (folder / name).is_file():
+        return {}
+    record = json.loads((folder / name).read_bytes())
+    return record if record.pop("weights_sha256", None) == file_digest(folder / WEIGHTS_FILE) else {}
+
+
+def write_record(folder: Path, name: str, record: dict[str, Any]) -> None:
+    stamped = {**record, "weights_sha256": file_digest(folder / WEIGHTS_FILE)}
+    (folder / name).write_text(json.dumps(stamped, indent=2) + "\n")
+
+
+def add_scores(folder: Path, report: dict[str, Any]) -> None:
+    """Keeps an evaluation, in place of an earlier one on the same data."""
+    key = f"{report['data']} {report['split']}"
+    write_record(folder, SCORES_FILE, {**read_record(folder, SCORES_FILE), key: report})
+
+
+def describe_hardware(device: torch.device) -> str:
+    return (
+        torch.cuda.get_device_name(device)
+        if device.type == "cuda"
+        else f"{device.type.upper()}, {os.cpu_count()} cores"
+    )

@@ -1,0 +1,1 @@
+"""The parts that `train_accelerate.py` is built from."""

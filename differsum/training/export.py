@@ -1,0 +1,67 @@
+"""Turns a run's best model into a complete Hub folder, with a card of measured figures."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from datasets import Dataset
+
+from ..card import write_card
+from ..corpora import public_name
+from ..evaluation import compare, format_report, summarize_all
+from ..modeling_differsum import DifferSumModel
+from ..pipeline_differsum import DifferSumPipeline
+from ..processing_differsum import DifferSumProcessor
+from ..records import TRAINING_FILE, add_scores, describe_hardware, write_record
+from ..sentences_differsum import DocumentInput
+from .checkpoints import Progress
+from .options import TrainingOptions
+
+_PATH_OPTIONS = ("recipe", "model_name_or_path", "dataset_name", "train_file", "validation_file")
+_PRIVATE_OPTIONS = ("output_dir", "resume_from_checkpoint", "hub_model_id")
+
+
+def save_model(model: DifferSumModel, processor: DifferSumProcessor, folder: Path) -> None:
+    model.save_pretrained(folder)
+    processor.tokenizer.save_pretrained(folder)
+
+
+def export(
+    best: Path,
+    processor: DifferSumProcessor,
+    validation_set: Dataset,
+    options: TrainingOptions,
+    progress: Progress,
+    device: torch.device,
+) -> None:
+    folder = Path(options.output_dir)
+    model = DifferSumModel.from_pretrained(best, config=processor.config, dtype=getattr(torch, options.save_dtype))
+    save_model(model, processor, folder)
+    # Half precision is for storage. The config's type decides how weights load, and a CPU needs float32.
+    model.config.dtype = model.config.encoder_config.dtype = torch.float32
+    model.config.save_pretrained(folder)
+
+    public = {name: value for name, value in asdict(options).items() if name not in _PRIVATE_OPTIONS}
+    public |= {name: public_name(public[name]) for name in _PATH_OPTIONS if public[name]}
+    public["model_name_or_path"] = public["model_name_or_path"] or "DifferSum's bundled checkpoint"
+    training = {
+        "options": public,
+        "documents": progress.settings["documents"],
+        "documents_per_update": progress.settings["documents_per_update"],
+        "steps": progress.step,
+        "seconds": round(progress.seconds),
+        "hardware": describe_hardware(device),
+        "parameters": model.num_parameters(),
+        "validations": progress.validations,
+        "best_validation": min(progress.validations, key=lambda validation: validation["loss"]),
+    }
+    write_record(folder, TRAINING_FILE, training)
+
+    summarize = DifferSumPipeline(DifferSumModel.from_pretrained(folder).to(device), processor.tokenizer, device=device)
+    documents: list[DocumentInput] = [{"sentences": sentences} for sentences in validation_set["sentences"]]
+    report = compare(documents, list(validation_set["reference"]), [summarize_all(summarize, documents)])
+    data = public["validation_file"] or public["dataset_name"] or public["train_file"]
+    report |= {"data": data, "split": "validation", "settings": {"selection": processor.config.selection}}
+    add_scores(folder, report)
+    write_card(folder)
+    print(format_report(report))

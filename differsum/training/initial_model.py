@@ -1,0 +1,106 @@
+"""The model that a run starts from: a pretrained encoder under new layers, or a checkpoint to fine-tune."""
+
+import copy
+import inspect
+from fnmatch import fnmatchcase
+from typing import Any
+
+import torch
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PretrainedConfig, PreTrainedModel
+
+from .. import DEFAULT_CHECKPOINT
+from ..configuration_differsum import DifferSumConfig
+from ..modeling_differsum import DifferSumModel
+from ..processing_differsum import DifferSumProcessor
+from .options import TrainingOptions
+
+_POSITION_TABLE = "embeddings.position_embeddings.weight"
+
+
+def load_initial_model(options: TrainingOptions) -> tuple[DifferSumModel, DifferSumProcessor]:
+    name = options.model_name_or_path or DEFAULT_CHECKPOINT
+    values = options.config_values()
+    settings = _settings()
+    if unknown := sorted(values.keys() - settings):
+        raise ValueError(f"--config_overrides has unknown names {unknown}. Choose from {sorted(settings)}.")
+
+    found = AutoConfig.from_pretrained(name)
+    checkpoint = None
+    if isinstance(found, DifferSumConfig):
+        checkpoint = DifferSumModel.from_pretrained(name, dtype=torch.float32)
+        encoder = checkpoint.encoder
+        inherited = {setting: getattr(found, setting) for setting in settings}
+        if "coverage_head" in values:
+            del inherited["selection"]  # its default follows the head
+        values = inherited | values
+    else:
+        encoder = AutoModel.from_pretrained(name, dtype=torch.float32)
+
+    config = DifferSumConfig(_adjust_encoder_config(encoder.config, options), **values)
+    encoder_weights = _fit_position_table(encoder, config)
+    model = DifferSumModel(config)
+    weights = {} if checkpoint is None else checkpoint.state_dict()
+    _load_weights(model, weights | {f"encoder.{key}": value for key, value in encoder_weights.items()})
+    _freeze(model, options.frozen_parameters)
+    tokenizer = AutoTokenizer.from_pretrained(name)
+    return model, DifferSumProcessor(tokenizer, model.config)
+
+
+def _settings() -> set[str]:
+    return set(inspect.signature(DifferSumConfig.__init__).parameters) - {
+        "self",
+        "kwargs",
+        "encoder_config",
+        "format_version",
+    }
+
+
+def _adjust_encoder_config(original: PretrainedConfig, options: TrainingOptions) -> PretrainedConfig:
+    config = copy.deepcopy(original)
+    config.name_or_path = ""  # a local path would travel with the checkpoint
+    if options.encoder_layers is not None:
+        if options.encoder_layers > config.num_hidden_layers:
+            raise ValueError(
+                f"--encoder_layers is {options.encoder_layers}, but the encoder has {config.num_hidden_layers}."
+            )
+        config.num_hidden_layers = options.encoder_layers
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[: options.encoder_layers]
+    if options.encoder_dropout is not None:
+        for name, value in config.to_dict().items():
+            if "dropout" in name and isinstance(value, int | float):
+                setattr(config, name, options.encoder_dropout)
+    return config
+
+
+def _fit_position_table(encoder: PreTrainedModel, config: DifferSumConfig) -> dict[str, Any]:
+    """The encoder's weights, with its position table grown to hold a window. Rotary encoders have none."""
+    weights = dict(encoder.state_dict())
+    if _POSITION_TABLE not in weights:
+        return weights
+    table = weights[_POSITION_TABLE]
+    padding = encoder.get_submodule(_POSITION_TABLE.removesuffix(".weight")).padding_idx
+    reserved = padding + 1 if isinstance(padding, int) else 0  # RoBERTa counts from after its padding row
+    if reserved + config.window_size > len(table):
+        # New rows repeat the pretrained ones, which keeps neighbouring positions alike.
+        rows = reserved + torch.arange(config.window_size) % (len(table) - reserved)
+        weights[_POSITION_TABLE] = torch.cat([table[:reserved], table[rows]])
+        config.encoder_config.max_position_embeddings = reserved + config.window_size
+    return weights
+
+
+def _load_weights(model: DifferSumModel, weights: dict[str, Any]) -> None:
+    """Loads what the model shares with its source. Parts that an override adds keep their initial values."""
+    for name, own in model.state_dict().items():
+        if name in weights and weights[name].shape != own.shape:
+            raise ValueError(f"--config_overrides changes the shape of the checkpoint's {name}.")
+    model.load_state_dict(weights, strict=False)
+
+
+def _freeze(model: DifferSumModel, patterns: list[str]) -> None:
+    for pattern in patterns:
+        matched = [parameter for name, parameter in model.named_parameters() if fnmatchcase(name, pattern)]
+        if not matched:
+            raise ValueError(f"--frozen_parameters {pattern!r} matches no parameter.")
+        for parameter in matched:
+            parameter.requires_grad_(False)

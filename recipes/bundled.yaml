@@ -1,0 +1,15 @@
+model_name_or_path: sentence-transformers/all-MiniLM-L6-v2
+encoder_layers: 4
+encoder_dropout: 0.0
+frozen_parameters: ["encoder.embeddings.*", "encoder.encoder.layer.0.*"]
+dataset_name: data/news
+labels: expected
+max_eval_samples: 300
+num_train_epochs: 1
+per_device_train_batch_size: 8
+learning_rate: 1.5e-4
+head_learning_rate: 6.0e-4
+num_warmup_steps: 100
+eval_steps: 500
+checkpointing_steps: 100
+save_dtype: float16
