@@ -1,0 +1,1 @@
+"""The `differsum` command. It lives outside the `differsum` package, whose import waits for torch."""

@@ -1,0 +1,85 @@
+"""The command line's arguments. Nothing heavy is imported here, so `--help` is instant."""
+
+import argparse
+import codecs
+from pathlib import Path
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number of at least 1, not {text!r}")
+    return int(text)
+
+
+def _encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+class _Parser(argparse.ArgumentParser):
+    def flag(self, name: str, help: str, **settings: object) -> None:
+        """Adds a flag under transformers' spelling, with underscores, and the usual one, with hyphens."""
+        self.add_argument(*dict.fromkeys([name, name.replace("_", "-")]), help=help, **settings)  # type: ignore[arg-type]
+
+    def summary_flags(self) -> None:
+        self.flag(
+            "--num_sentences", "the summary's length in sentences (default: the model picks)", type=_count, metavar="N"
+        )
+        self.flag("--max_words", "or, the most words it may have", type=_count, metavar="N")
+        self.flag("--ratio", "or, its share of the sentences", type=float, metavar="R")
+        self.flag("--selection", "default: the checkpoint's", choices=["coverage", "trigram", "top"])
+        self.flag("--device", "such as cpu or cuda:0 (default: the best there is)")
+        self.flag("--precision", "the number format", choices=["auto", "fp32", "int8", "bf16", "fp16"], default="auto")
+        self.flag("--batch_size", "documents in a batch (default: by their length)", type=_count, metavar="N")
+        self.flag("--encoding", "the input's text encoding (default: detected)", type=_encoding)
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="differsum", description="Extractive summaries: verbatim sentences, at any length.")
+    commands = parser.add_subparsers(dest="command", required=True, parser_class=_Parser)
+
+    summarize = commands.add_parser("summarize", help="summarize files, folders or standard input")
+    summarize.add_argument(
+        "inputs", nargs="*", metavar="PATH", help="files and folders; - or none reads standard input"
+    )
+    summarize.flag("--sample", "summarize the sample article", action="store_true")
+    summarize.flag("--model", "a folder or a Hub id (default: the bundled checkpoint)")
+    summarize.summary_flags()
+    summarize.flag("--column", "the column of a table that holds the text", default="article")
+    summarize.flag("--id_column", "a column to copy into each row's result")
+    summarize.flag(
+        "--input_format",
+        "default: by the file's suffix, or else text",
+        choices=["text", "markdown", "html", "pdf", "docx", "jsonl", "csv", "parquet"],
+    )
+    summarize.flag("--format", "default: by the output's suffix, or else text", choices=["text", "jsonl", "html"])
+    summarize.add_argument("-o", "--output", type=Path, help="default: standard output")
+    summarize.flag("--all_sentences", "in JSON Lines, add the text and every sentence's score", action="store_true")
+    summarize.flag("--quiet", "show no progress bar", action="store_true")
+
+    evaluate = commands.add_parser("evaluate", help="score a model with ROUGE, beside Lead-k and the oracle")
+    evaluate.flag("--model", "folders or Hub ids; several are averaged (default: the bundled checkpoint)", nargs="+")
+    evaluate.flag("--baselines_only", "score no model", action="store_true")
+    evaluate.flag("--dataset_name", "a Hub id, a local folder, or nyt:FOLDER")
+    evaluate.flag("--dataset_config_name", "the dataset's configuration")
+    evaluate.flag("--split", "default: validation")
+    evaluate.flag("--file", "or, a JSONL, CSV or Parquet file")
+    evaluate.flag("--text_column", "default: article", default="article")
+    evaluate.flag("--summary_column", "default: highlights", default="highlights")
+    evaluate.flag("--max_samples", "score a seeded sample of this many rows", type=_count, metavar="N")
+    evaluate.summary_flags()
+    evaluate.flag("--lead", "the k of Lead-k (default: --num_sentences, or else 3)", type=_count, metavar="K")
+    evaluate.flag("--limited_length", "also report limited-length recall (the default for NYT)", action="store_true")
+    evaluate.flag(
+        "--max_source_tokens", "show the model only this many tokens, as the paper does", type=_count, metavar="N"
+    )
+    evaluate.flag("--json", "print the report as JSON", action="store_true")
+    evaluate.flag("--save", "add the report to the model folder's card", action="store_true")
+
+    publish = commands.add_parser("publish", help="upload a model folder to the Hub")
+    publish.add_argument("folder", type=Path)
+    publish.add_argument("repo_id", help="such as your-name/your-model")
+    publish.flag("--public", "make a new repository public (default: private)", action="store_true")
+    return parser

@@ -1,0 +1,34 @@
+"""The pipeline that the command line's flags describe."""
+
+import argparse
+from pathlib import Path
+
+import torch
+import transformers
+
+from differsum import DEFAULT_CHECKPOINT, DifferSumPipeline
+from differsum.configuration_differsum import TASK
+
+
+def summary_options(args: argparse.Namespace) -> dict[str, object]:
+    names = ("num_sentences", "max_words", "ratio", "selection")
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+
+
+def load_pipeline(model: str | None, args: argparse.Namespace) -> DifferSumPipeline:
+    transformers.logging.disable_progress_bar()
+    if model and model.startswith((".", "/")) and not Path(model).is_dir():
+        raise ValueError(f"--model {model} is not a folder.")
+    try:
+        torch.empty(0, device=args.device)
+    except (RuntimeError, AssertionError) as error:
+        raise ValueError(f"--device {args.device} cannot be used: {error}") from error
+    return transformers.pipeline(  # type: ignore[call-overload]
+        TASK,
+        model=model or DEFAULT_CHECKPOINT,
+        trust_remote_code=False,
+        device=args.device,
+        precision=args.precision,
+        batch_size=args.batch_size,
+        **summary_options(args),
+    )
