@@ -1,0 +1,83 @@
+"""Saving, pushing, and loading as remote code in a process that cannot import the package."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from hub_stand_in import running_hub
+from huggingface_hub import ModelCard
+from tiny import ARTICLE, texts
+from transformers import pipeline
+
+from differsum_cli.__main__ import main
+
+WITHOUT_THE_PACKAGE = """
+import json, sys
+sys.modules["differsum"] = None
+from transformers import AutoModel, AutoProcessor, pipeline
+text, source, copy = sys.stdin.read(), *sys.argv[1:]
+model = AutoModel.from_pretrained(source, trust_remote_code=True)
+assert type(model).__module__.startswith("transformers_modules")
+logits = model(**AutoProcessor.from_pretrained(source, trust_remote_code=True)(text)).logits
+summarize = pipeline("extractive-summarization", model=source, trust_remote_code=True, device="cpu")
+summarize.save_pretrained(copy)
+again = pipeline(model=copy, trust_remote_code=True, device="cpu")
+print(json.dumps([logits[0].sigmoid().tolist(), summarize(text), again(text)]))
+"""
+TRAIN_AND_PUBLISH = """
+import sys
+from differsum.train import parse_options, train
+from differsum_cli.__main__ import main
+train(parse_options(sys.argv[2:]))
+open(sys.argv[1] + "/secrets.json", "w").write("{}")
+sys.exit(main(["publish", sys.argv[1], "team/second", "--public"]))
+"""
+
+
+def run_python(script, *args, cwd, **environment):
+    environment = {**os.environ, "HF_HOME": str(cwd / "home"), **environment}
+    command = [sys.executable, "-c", script, *map(str, args)]
+    done = subprocess.run(command, input=ARTICLE, capture_output=True, text=True, cwd=cwd, env=environment)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def assert_remote_code_agrees(source, folder, tmp_path, **environment):
+    output = run_python(WITHOUT_THE_PACKAGE, source, tmp_path / "copy", cwd=tmp_path, **environment)
+    scores, (result,), (from_copy,) = json.loads(output)
+    (expected,) = pipeline("extractive-summarization", model=str(folder), device="cpu")(
+        ARTICLE, return_all_sentences=True
+    )
+    assert texts(result) == texts(from_copy) == texts(expected)
+    assert scores == pytest.approx([sentence["score"] for sentence in expected["all_sentences"]], abs=1e-5)
+
+
+def test_a_saved_folder_works_without_the_package(checkpoint, tmp_path):
+    assert_remote_code_agrees(checkpoint, checkpoint, tmp_path)
+
+
+def test_push_then_load_by_repo_id(flags, tmp_path):
+    with running_hub() as hub:
+        environment = {"HF_ENDPOINT": hub.url, "HF_TOKEN": "dummy", "HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_XET": "1"}
+        run_python(TRAIN_AND_PUBLISH, tmp_path / "out", *flags, "--push_to_hub", cwd=tmp_path, **environment)
+        assert_remote_code_agrees("me/out", tmp_path / "out", tmp_path, **environment)
+
+    assert {name: repo["private"] for name, repo in hub.repos.items()} == {"me/out": True, "team/second": False}
+    files = hub.repos["team/second"]["files"]
+    assert {name for name in files if not name.endswith("_differsum.py")} == {
+        *("README.md", "config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"),
+        *("training.json", "scores.json"),
+    }
+    card = ModelCard(files["README.md"].decode())
+    assert 'model_id = "team/second"' in card.text
+    (report,) = (value for value in json.loads(files["scores.json"]).values() if isinstance(value, dict))
+    assert card.data.eval_results[0].metric_value == report["measures"]["F1"]["DifferSum"]["rouge1"]["mean"]
+
+
+def test_only_a_whole_checkpoint_is_published(encoder_folder, tmp_path, capsys):
+    assert main(["publish", str(tmp_path), "me/model"]) == 2
+    assert "lacks config.json" in capsys.readouterr().err
+    assert main(["publish", str(encoder_folder), "me/model"]) == 2
+    assert "not a DifferSum checkpoint" in capsys.readouterr().err

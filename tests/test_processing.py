@@ -1,0 +1,73 @@
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import awkward_text
+from tiny import FAMILIES, WORDS, tiny_model
+
+from differsum.sentences_differsum import Document
+
+
+@cache
+def processor_for(family="bert", pooling="weighted", window_size=12):
+    return tiny_model(family, pooling=pooling, window_size=window_size)[1]
+
+
+def tokens_of(processor, ids):
+    return processor.tokenizer.convert_ids_to_tokens(ids.tolist())
+
+
+@given(awkward_text, st.sampled_from(FAMILIES), st.sampled_from(["weighted", "marker"]))
+def test_windows_fit_and_each_sentence_is_pooled_once(text, family, pooling):
+    document = Document.of(text)
+    arrays = processor_for(family, pooling).encode(document).arrays
+    assert arrays["window_lengths"].max(initial=0) <= 12
+    assert arrays["window_lengths"].sum() == len(arrays["input_ids"])
+    assert len(arrays["pooled_lengths"]) == len(document.spans)
+    assert (np.diff(arrays["pooled_tokens"]) > 0).all()
+    assert np.isfinite(arrays["sentence_features"]).all() and np.isfinite(arrays["word_features"]).all()
+
+
+@given(st.lists(st.lists(st.sampled_from(WORDS), max_size=40), min_size=1, max_size=5))
+def test_a_sentence_longer_than_a_window_is_read_whole(sentences):
+    processor = processor_for()
+    arrays = processor.encode(Document.of({"sentences": [" ".join(words) for words in sentences]})).arrays
+    ids = arrays["input_ids"]
+    assert tokens_of(processor, ids[arrays["pooled_tokens"]]) == [t for words in sentences for t in [*words, "[SEP]"]]
+    assert tokens_of(processor, ids[arrays["word_tokens"][:, 0]]) == [word for words in sentences for word in words]
+    following = [token for words in sentences if words for token in [*words[1:], "[SEP]"]]
+    assert tokens_of(processor, ids[arrays["word_tokens"][:, 1]]) == following
+
+
+def test_marker_pooling_puts_a_marker_before_each_sentence():
+    processor = processor_for(pooling="marker")
+    batch = processor({"sentences": ["river storm", "horse"]})
+    assert tokens_of(processor, batch["input_ids"]) == ["[CLS]", "river", "storm", "[SEP]", "[CLS]", "horse", "[SEP]"]
+    assert batch["pooled_tokens"].tolist() == [0, 4]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_literal_special_token_is_text(family):
+    processor = processor_for(family, window_size=64)
+    tokens = tokens_of(processor, processor("a [SEP] b [CLS] c <pad> d")["input_ids"])
+    assert not {"[SEP]", "[CLS]", "<pad>"} & set(tokens[1:-1])
+
+
+def test_typography_does_not_change_the_input():
+    processor = processor_for("roberta")
+    assert processor("“It’s\r\n  late”")["input_ids"].tolist() == processor('"It\'s late"')["input_ids"].tolist()
+
+
+def test_coverage_labels_count_stems_in_the_reference():
+    document = Document.of({"sentences": ["Storms hit towns.", "Towns flooded."]})
+    arrays = processor_for().encode(document, [1, 0], "A storm hit; the storm flooded towns").arrays
+    assert arrays["unigram_labels"][arrays["word_unigrams"]].tolist() == [2, 1, 1, 1, 1]
+    assert arrays["bigram_labels"][arrays["word_bigrams"]].tolist() == [1, 0, 0, 0, 0]
+    assert arrays["reference_lengths"].tolist() == [7]
+
+
+def test_labels_must_match_the_sentences():
+    with pytest.raises(ValueError, match="1 labels for 2 sentences"):
+        processor_for().encode(Document.of("One. Two."), [1], "One.")

@@ -1,0 +1,79 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import sentence_lists
+
+from differsum import DifferSumConfig
+from differsum.coverage_differsum import SCORE_WEIGHT, ExpectedRouge, ReferenceForecast, subsets
+from differsum.selection_differsum import Length, ScoredDocument, select
+from differsum.words_differsum import Ngrams, stems
+
+CONFIG = DifferSumConfig()
+
+
+def scored(sentences, reference, logits=None):
+    """A document whose forecast is the reference itself."""
+    ngrams = Ngrams.of(sentences)
+    unigrams, bigrams = ngrams.counts_in(stems(reference))
+    forecast = ReferenceForecast(1.0 * (unigrams[:, None] > np.arange(4)), 1.0 * (bigrams > 0), len(stems(reference)))
+    logits = -0.01 * np.arange(len(sentences)) if logits is None else np.array(logits)
+    return ScoredDocument(sentences, ngrams, logits, forecast)
+
+
+@pytest.mark.parametrize(("selection", "expected"), [("top", [0, 1]), ("trigram", [0, 2]), ("coverage", [0, 3])])
+def test_each_selection_follows_its_own_rule(selection, expected):
+    sentences = ["The storm hit the town.", "The storm hit hard.", "Cats sleep.", "Schools will close."]
+    document = scored(sentences, "The storm hit the town. Schools will close.")
+    assert select(document, Length(num_sentences=2), selection, CONFIG) == expected
+
+
+def test_trigram_blocking_fills_up_from_the_blocked():
+    document = scored(["a b c one", "a b c two", "a b c three", "other words"], "a")
+    assert select(document, Length(num_sentences=3), "trigram", CONFIG) == [0, 1, 3]
+
+
+@given(sentence_lists.map(lambda sentences: sentences[:6]), st.randoms(use_true_random=False))
+def test_enumeration_finds_the_best_expected_rouge(sentences, chance):
+    reference = " ".join(chance.sample(["river", "bridge", "market", "doctor", "river"], 4))
+    document = scored(sentences, reference, [chance.random() for _ in sentences])
+    wanted = document.ngrams.counts_in(stems(reference))
+
+    def value(chosen):
+        words = np.isin(document.ngrams.word_sentences, chosen)
+        hits = sum(
+            np.minimum(np.bincount(numbers[words], minlength=len(counts)), counts).sum()
+            for numbers, counts in zip([document.ngrams.unigrams, document.ngrams.bigrams], wanted, strict=True)
+        )
+        return 2 * hits / (words.sum() + 4) + SCORE_WEIGHT * document.logits[list(chosen)].mean()
+
+    places = range(len(sentences))
+    search = ExpectedRouge(document.ngrams, document.forecast, places, document.logits, 0)
+    best = max(value(chosen) for size in (1, 2, 3) for chosen in combinations(places, size))
+    assert value(search.best_of(subsets(len(sentences), 1, 3))) == pytest.approx(best)
+
+
+@pytest.mark.parametrize("length", [Length(num_sentences=30), Length(max_words=120), Length(ratio=0.25)])
+def test_a_long_coverage_summary_takes_each_fact_once(length):
+    facts = [f"fact{number} is{number} very{number}" for number in range(30)]
+    sentences = [f"{fact} {ending}" for fact in facts for ending in ("true", "right")]
+    sentences += [f"filler number {number} here" for number in range(60)]
+    chosen = select(scored(sentences, " ".join(facts)), length, "coverage", CONFIG)
+    assert [index // 2 for index in chosen] == list(range(30))
+
+
+@pytest.mark.parametrize("selection", ["coverage", "trigram", "top"])
+def test_a_longer_document_gets_a_longer_summary(selection):
+    def size(count):
+        sentences = [" ".join(f"w{number}x{place}" for place in range(20)) for number in range(count)]
+        return len(select(scored(sentences, " ".join(sentences[:2])), Length(), selection, CONFIG))
+
+    assert 2 <= size(30) <= 4 < size(500) < size(3000) < 30
+
+
+def test_a_near_repeat_or_a_rule_is_taken_only_to_make_up_the_number():
+    document = scored(["-----", "Buy now!", "BUY NOW.", "Buy  now!", " ", "It rained."], "buy now")
+    assert select(document, Length(num_sentences=2), "top", CONFIG) == [1, 5]
+    assert select(document, Length(num_sentences=9), "top", CONFIG) == [0, 1, 2, 5]

@@ -1,0 +1,103 @@
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import awkward_text
+from tiny import ARTICLE, WORDS
+
+from differsum.sentences_differsum import Document
+from differsum.words_differsum import WORD, count_words, word_spans
+
+
+def split(text):
+    return [" ".join(sentence.split()) for sentence in Document.of(text).sentences]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Ms. Lee came at 5 p.m. Tuesday.¦ Dr. Roy did not.",
+        "It took 5 ms.¦ See Fig. 3 and Park et al. (2020).",
+        'She said "It is late.¦ We should go.¦ Nobody moved.¦ "Why?" he asked.',
+        "We ate at Tony's.¦ It was full.¦ (We had booked.)¦ So we left.",
+        "the u.s. army came.¦ gen. ali and steven c. moss spoke.¦ it rained.",
+        "Import System.IO and Example.Group.id first.¦Then run it.",
+        "Results¦\nSales rose in every region this year.¦ Costs fell.",
+        "Quarterly Results Overview¦\nSales rose.",
+        "introduction¦\nthis part explains how the whole thing works.",
+        "# Plan¦\nwe start today.¦\n---¦\nThen we rest.",
+        "Bring these:¦\n- eggs¦\n- the longest line of this whole list¦\nThat is all.",
+        "1. Open the lid¦\n2. Pour the water.¦ Wait.¦\n3. Close it",
+        "• first point¦\n• second point that is\n  wrapped",
+        "ann: hello there how are you¦\nbob: fine and you¦\nann: good",
+        "> The parcel was sent to the\n> wrong street.¦ Sorry.",
+        "Great news! 😀¦\n\nMore soon.",
+        "今天天气很好。¦我们去公园吧！¦“好。”¦他笑了。",
+        "यह एक वाक्य है।¦ यह दूसरा है।",
+        "هل هذا صحيح؟¦ نعم.",
+        "Привет, мир.¦ Как дела?",
+    ],
+)
+def test_sentences_break_at_the_marks(marked):
+    assert Document.of(marked.replace("¦", "")).sentences == [piece.strip().lstrip("> ") for piece in marked.split("¦")]
+
+
+@given(awkward_text)
+def test_spans_are_ordered_trimmed_and_hold_every_word(text):
+    document = Document.of(text)
+    edges = [edge for span in document.spans for edge in span]
+    assert edges == sorted(edges)
+    assert all(sentence and sentence == sentence.strip() for sentence in document.sentences)
+    assert [word for sentence in document.sentences for word in WORD.findall(sentence)] == WORD.findall(text)
+
+
+@given(st.integers(25, 120), st.sampled_from(["\n", "\r\n", "\r"]), st.sampled_from([str, str.lower]))
+def test_wrapping_changes_no_sentence(width, newline, case):
+    text = case(
+        ARTICLE + "\nThe score was 2 - 1 at the end, as shown in table 3. We met Ann Lee and Bob Roy in New York."
+    )
+    wrapped = "\n\n".join(textwrap.fill(part, width, break_on_hyphens=False) for part in text.split("\n\n"))
+    assert split(wrapped.replace("\n", newline)) == split(text)
+
+
+@pytest.mark.parametrize("opener", ['"', "“", "'", "(", "«"])
+def test_an_open_quotation_does_not_swallow_the_page(opener):
+    closer = {"“": "”", "(": ")", "«": "»"}.get(opener, opener)
+    assert (
+        len(split(f"He wrote {opener}" + "The river rose again that night. " * 30 + f"It fell{closer} at last.")) == 31
+    )
+
+
+@given(st.lists(st.sampled_from([*WORDS, "so", "the", "we"]), min_size=80, max_size=400))
+def test_a_bare_transcript_comes_in_readable_pieces(words):
+    pieces = split(" ".join(words))
+    assert " ".join(pieces) == " ".join(words)
+    assert all(5 <= len(piece.split()) <= 60 for piece in pieces)
+
+
+def test_a_transcript_is_cut_before_a_new_clause():
+    clause = "so we went down to the harbour and looked at the boats that had come in during the night before"
+    assert all(piece.startswith("so we") for piece in split(" ".join([clause] * 6)))
+
+
+def test_a_long_punctuated_sentence_stays_whole():
+    sentence = "We saw " + "a river, " * 60 + "and a horse."
+    assert split(sentence) == [sentence]
+
+
+def test_given_sentences_are_kept_as_they_are():
+    sentences = ["One. Two.", "", " three\n"]
+    assert Document.of({"sentences": sentences}).sentences == sentences
+
+
+@pytest.mark.parametrize(
+    ("text", "count"), [("it's 3.5 - ok", 4), ("“今天很好。”", 4), ("Привет, мир", 2), ("GPU很快", 3)]
+)
+def test_words_are_counted_in_any_script(text, count):
+    assert count_words(text) == count
+
+
+@given(awkward_text)
+def test_the_word_count_is_never_below_a_split_at_spaces(text):
+    assert count_words(text) == len(word_spans(text)) >= len(text.split())

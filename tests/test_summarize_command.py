@@ -1,0 +1,113 @@
+import io
+import json
+import subprocess
+import sys
+
+import lxml.html
+import pandas
+import pytest
+from tiny import ARTICLE, texts
+
+from differsum_cli.__main__ import main
+
+
+@pytest.fixture
+def run(checkpoint, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        status = main(["summarize", "--model", str(checkpoint), "--device", "cpu", *arguments])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_standard_input_gives_one_sentence_a_line(run, summarize):
+    status, output, _ = run("--num-sentences", "2", stdin=ARTICLE.encode("utf-16"))
+    assert (status, output.splitlines()) == (0, texts(summarize(ARTICLE, num_sentences=2)[0]))
+
+
+def test_one_bad_file_is_named_and_the_rest_are_done(run, tmp_path):
+    (tmp_path / "docs/inner").mkdir(parents=True)
+    files = {"a.txt": "First.", "b.pdf": "junk", "c.txt": "", "inner/d.MD": "*Last*.", ".e.txt": "Hidden.", "f.png": ""}
+    for name, text in files.items():
+        (tmp_path / "docs" / name).write_text(text)
+    status, output, errors = run("docs", "missing.txt", "--format", "jsonl")
+    records = [(record["source"], record["summary_text"]) for record in map(json.loads, output.splitlines())]
+    assert records == [("docs/a.txt", "First."), ("docs/c.txt", ""), ("docs/inner/d.MD", "Last.")]
+    assert status == 1
+    assert "docs/b.pdf: the PDF is damaged" in errors and "missing.txt: " in errors and "left out 1 files" in errors
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_a_table_gives_a_result_for_each_row(run, suffix, tmp_path):
+    table = pandas.DataFrame({"key": ["007", "b", "c"], "body": ["One.", None, "Three."]})
+    writers = {
+        "csv": table.to_csv,
+        "parquet": table.to_parquet,
+        "jsonl": lambda p: table.to_json(p, orient="records", lines=True),
+    }
+    writers[suffix](f"t.{suffix}")
+    assert run(f"t.{suffix}", "--column", "body", "--id_column", "key", "-o", "out.jsonl")[0] == 0
+    records = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
+    assert [(r["row"], r["id"], r["summary_text"]) for r in records] == [
+        (1, "007", "One."),
+        (2, "b", ""),
+        (3, "c", "Three."),
+    ]
+    status, _, errors = run(f"t.{suffix}")
+    assert status == 1 and errors.count("no column 'article'") == 1
+
+
+def test_json_lines_hold_the_text_that_offsets_point_into(run):
+    text = "Half \ud83d an emoji.\r\nA whole 😀 one."
+    _, output, _ = run(
+        "--input_format", "jsonl", "--format", "jsonl", "--all_sentences", stdin=json.dumps({"article": text}).encode()
+    )
+    record = json.loads(output)
+    assert [record["text"][s["start"] : s["end"]] for s in record["all_sentences"]] == text.split("\r\n")
+
+
+def test_the_page_shows_the_whole_text_as_text(run, summarize, tmp_path):
+    text = '<script>alert(1)</script> & "</div><img src=x onerror=y>" {{ 7 * 7 }}.\n\n' + ARTICLE
+    (tmp_path / "<b>.txt").write_text(text)
+    assert run("<b>.txt", "-o", "page.html")[0] == 0
+    page = lxml.html.parse(tmp_path / "page.html").getroot()
+    (result,) = summarize(text, return_all_sentences=True)
+    assert page.xpath("//script | //img | //b | //link | //@src") == []
+    assert page.xpath("string(//div[@class='text'])") == text
+    assert page.xpath("//section//mark/text()") == page.xpath("//li/a/text()") == texts(result)
+    assert len(page.xpath("//section//span")) == len(result["all_sentences"]) - len(result["sentences"])
+
+
+def test_neither_an_input_nor_an_earlier_output_is_lost(run, tmp_path):
+    (tmp_path / "a.txt").write_text("Mine.")
+    status, _, errors = run(".", "-o", "a.txt")
+    assert status == 2 and "is one of the inputs" in errors
+    assert run("missing.txt", "-o", "a.txt")[0] == 1
+    assert (tmp_path / "a.txt").read_text() == "Mine."
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--ratio 0.5 --max_words 9", "conflict"),
+        ("--device abacus", "cannot be used"),
+        ("--model ./none", "not a folder"),
+    ],
+)
+def test_a_wrong_flag_is_a_message(run, arguments, message):
+    status, output, errors = run("--sample", *arguments.split())
+    assert (status, output) == (2, "") and message in errors
+
+
+def test_a_missing_extra_is_named(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mammoth", None)
+    assert 'pip install ".[documents]"' in run("--input_format", "docx")[2]
+
+
+def test_help_does_not_import_torch():
+    command = [sys.executable, "-X", "importtime", "-m", "differsum_cli", "summarize", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "--max_words" in done.stdout and "torch" not in done.stderr

@@ -1,0 +1,152 @@
+import json
+from pathlib import Path
+
+import pytest
+import torch
+from accelerate.state import AcceleratorState
+from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tiny import FAMILIES, made_up_rows, run_trainer, tiny_encoder, write_corpus
+from transformers import pipeline
+
+from differsum.training.initial_model import load_initial_model
+from differsum.training.options import parse_options
+
+RECIPES = Path(__file__).parents[1] / "recipes"
+
+
+def record(folder, name="training.json"):
+    return json.loads((folder / name).read_text())
+
+
+def test_training_learns_and_leaves_a_complete_folder(flags, tmp_path):
+    out = tmp_path / "out"
+    data = write_corpus(tmp_path / "data.jsonl", 80)
+    run_trainer(
+        *flags,
+        *("--dataset_name", "", "--train_file", data, "--max_train_steps", 100, "--eval_steps", 20),
+        *("--learning_rate", 0.01, "--head_learning_rate", 0.003, "--report_to", "tensorboard"),
+    )
+    summarize = pipeline("extractive-summarization", model=str(out), num_sentences=1, selection="top")
+    rows = made_up_rows(20, seed=9)
+    assert sum(summarize(row["article"])[0]["summary_text"] == row["highlights"] for row in rows) >= 18
+
+    training = record(out)
+    assert (training["documents"], training["best_validation"]["documents"]) == (76, 4)
+    best = [validation["step"] for validation in sorted(training["validations"], key=lambda v: v["loss"])[:3]]
+    assert {path.name for path in (out / "checkpoints").iterdir()} == {"state-100", *(f"model-{step}" for step in best)}
+    torch.testing.assert_close(
+        *(load_file(f / "model.safetensors") for f in (out, out / f"checkpoints/model-{best[0]}"))
+    )
+
+    (report,) = (value for value in record(out, "scores.json").values() if isinstance(value, dict))
+    assert f"{report['measures']['F1']['DifferSum']['rouge1']['mean']:.2f} (" in (out / "README.md").read_text()
+    for file in [*out.glob("*.json"), out / "README.md"]:
+        assert str(tmp_path.parent) not in file.read_text()
+    events = EventAccumulator(str(out / "logs" / "differsum")).Reload()
+    assert [event.step for event in events.Scalars("validation/loss")] == [20, 40, 60, 80, 100]
+    rates = [event.value for event in events.Scalars("train/learning_rate")]
+    assert rates == sorted(rates, reverse=True) and rates[-1] == 0
+
+
+def test_fine_tuning_starts_from_the_checkpoint_and_frozen_parts_stay(flags, checkpoint, tmp_path):
+    run_trainer(*flags, "--model_name_or_path", checkpoint, "--frozen_parameters", "encoder.*")
+    before, after = (load_file(folder / "model.safetensors") for folder in (checkpoint, tmp_path / "out"))
+    assert {name.startswith("encoder.") for name in before if not torch.equal(before[name], after[name])} == {False}
+    torch.testing.assert_close(before, after, atol=0.01, rtol=0)
+    assert record(tmp_path / "out", "config.json")["window_size"] == 48
+
+
+def test_half_precision_is_only_for_storage(flags, tmp_path):
+    run_trainer(*flags, "--save_dtype", "float16")
+    assert {tensor.dtype for tensor in load_file(tmp_path / "out/model.safetensors").values()} == {torch.float16}
+    model = pipeline("extractive-summarization", model=str(tmp_path / "out")).model
+    assert {parameter.dtype for parameter in model.parameters()} == {torch.float32}
+
+
+def test_mixed_precision_is_close_to_full(flags, tmp_path):
+    losses = []
+    for precision in ("bf16", "no"):
+        AcceleratorState._reset_state(reset_partial_state=True)
+        run_trainer(*flags, "--mixed_precision", precision, "--overwrite_output_dir")
+        losses.append(record(tmp_path / "out")["best_validation"]["loss"])
+    assert losses[0] != losses[1] == pytest.approx(losses[0], rel=0.02)
+
+
+def test_an_output_folder_is_never_overwritten_unasked(flags, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/notes.txt").write_text("mine")
+    for extra in ([], ["--resume_from_checkpoint", "latest"]):
+        with pytest.raises(ValueError, match="--overwrite_output_dir"):
+            run_trainer(*flags, *extra)
+    run_trainer(*flags, "--overwrite_output_dir")
+    assert (tmp_path / "out/notes.txt").read_text() == "mine"
+
+
+def test_a_diverging_run_stops(flags):
+    with pytest.raises(ValueError, match="Lower the learning rates"):
+        run_trainer(*flags, "--head_learning_rate", 1e30, "--num_warmup_steps", 0)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_encoder_keeps_its_weights_when_cut_and_grown(family, flags, tmp_path):
+    encoder, tokenizer = tiny_encoder(family)
+    for part in (encoder, tokenizer):
+        part.save_pretrained(tmp_path / family)
+    extra = ["--model_name_or_path", str(tmp_path / family), "--config_overrides", "window_size=300"]
+    model, processor = load_initial_model(parse_options([*flags, *extra, "--encoder_layers", "1"]))
+    pretrained = encoder.state_dict()
+    for name, weight in model.encoder.state_dict().items():
+        assert torch.equal(weight[: len(pretrained[name])], pretrained[name])
+    batch = processor({"sentences": ["storm " * 400]})
+    assert batch["window_lengths"].max() == 300
+    assert model(**batch).logits.isfinite().all()
+
+
+@pytest.mark.parametrize("name", ["paper_cnndm", "paper_nyt"])
+def test_the_papers_recipes_run(name, flags, tmp_path):
+    run_trainer(
+        "--recipe",
+        RECIPES / f"{name}.yaml",
+        *flags,
+        "--dataset_config_name",
+        "",
+        "--max_train_steps",
+        2,
+        "--mixed_precision",
+        "no",
+    )
+    config = record(tmp_path / "out", "config.json")
+    assert (config["class_weighted"], config["coverage_head"], config["selection"]) == (True, False, "trigram")
+    assert config["encoder_config"]["max_position_embeddings"] == 800
+
+
+def test_flags_override_a_recipe(tmp_path):
+    (tmp_path / "r.yaml").write_text(
+        "train_file: a.csv\nlearning_rate: 1e-5\nseed: 4\nconfig_overrides: {gain: linear}"
+    )
+    options = parse_options(
+        f"--recipe {tmp_path}/r.yaml --output_dir o --seed 0 --config_overrides dropout=0.5".split()
+    )
+    assert (options.learning_rate, options.seed) == (1e-5, 0)
+    assert options.config_values() == {"gain": "linear", "dropout": 0.5}
+    (tmp_path / "r.yaml").write_text("learning_rat: 1")
+    with pytest.raises(ValueError, match="unknown options: learning_rat"):
+        parse_options(["--recipe", str(tmp_path / "r.yaml")])
+
+
+@pytest.mark.parametrize(
+    ("extra", "message"),
+    [
+        ("--config_overrides gains=mlp", "unknown names"),
+        ("--frozen_parameters nothing.*", "matches no parameter"),
+        ("--encoder_layers 9", "the encoder has 2"),
+        ("--per_device_train_batch_size 0", "at least 1"),
+        ("--train_file a.csv", "either --dataset_name or --train_file"),
+        ("--resume_from_checkpoint nowhere", "no saved state"),
+        ("--report_to tensorbored", "tensorbored"),
+    ],
+)
+def test_a_wrong_flag_names_its_cause(flags, extra, message):
+    with pytest.raises(ValueError, match=message):
+        run_trainer(*flags, *extra.split())
