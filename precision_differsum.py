@@ -48,8 +48,8 @@ class _Int8Weight:
         # A range for each token, so that no document's values set another's rounding.
         low = rows.amin(1, keepdim=True)
         step = (rows.amax(1, keepdim=True) - low).clamp_(min=1e-12) / _ACTIVATION_STEPS
-        # The cast truncates, so half a step is added.
-        levels = torch.addcdiv(0.5 - low / step, rows, step).to(torch.uint8)
+        # The cast truncates, so half a step is added. The signed cast is several times faster.
+        levels = (rows - (low - step / 2)).mul_(1 / step).to(torch.int8).view(torch.uint8)
         products = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 0, self.packed, self.scales, self.zero_points, None, 1.0, 0, torch.float32, "none", [], ""
         )

@@ -8,11 +8,13 @@ import numpy as np
 
 from .configuration_differsum import DifferSumConfig
 from .coverage_differsum import ExpectedRouge, ReferenceForecast, subsets
+from .layout_differsum import ends_sentence
 from .words_differsum import Floats, Ngrams, count_words
 
 # Up to this many sentences, every set among this many candidates is tried.
 _LARGEST_ENUMERATED, _FEWEST_CANDIDATES = 4, 8
 _CANDIDATES_PER_PLACE = 2
+_LONGEST_HEADING = 10
 # Whole sentences need more words than a reference does to say the same.
 _WORDS_PER_REFERENCE_WORD = 1.3
 
@@ -86,10 +88,11 @@ def select(document: ScoredDocument, length: Length, selection: str, config: Dif
 def _rank_distinct(document: ScoredDocument) -> tuple[list[int], list[int]]:
     """Sentences by falling score, without repeats; then a reserve, used only to make up an exact number.
 
-    The reserve has those without a word, and those that repeat another but for case and punctuation.
+    The reserve has headings, those without a word, and those that repeat another but for case and punctuation.
     """
     ngrams = document.ngrams
     ends = np.cumsum(ngrams.sentence_lengths)
+    is_heading = _find_headings(document)
     seen_texts, seen_words = {""}, {b""}
     ranked: list[int] = []
     reserve: list[int] = []
@@ -97,10 +100,21 @@ def _rank_distinct(document: ScoredDocument) -> tuple[list[int], list[int]]:
         text = " ".join(document.sentences[index].split())
         words = ngrams.unigrams[ends[index] - ngrams.sentence_lengths[index] : ends[index]].tobytes()
         if text not in seen_texts:
-            (reserve if words in seen_words else ranked).append(index)
             seen_texts.add(text)
-            seen_words.add(words)
+            if is_heading[index] or words in seen_words:
+                reserve.append(index)
+            else:
+                ranked.append(index)
+                seen_words.add(words)
     return ranked, reserve
+
+
+def _find_headings(document: ScoredDocument) -> list[bool]:
+    """Short lines that end like no sentence: titles, bylines, labels. Where most text is like that, none is one."""
+    lengths = document.ngrams.sentence_lengths
+    is_open = np.array([not ends_sentence(sentence.rstrip()) for sentence in document.sentences])
+    is_prose = lengths[~is_open].sum() > lengths[is_open].sum()
+    return (is_prose & is_open & (lengths <= _LONGEST_HEADING)).tolist()
 
 
 def _suitable_length(document: ScoredDocument, ranked: list[int], config: DifferSumConfig) -> tuple[int, float]:

@@ -23,6 +23,7 @@ from .sources import STANDARD_INPUT, Source, expand_paths, format_of, sources_in
 from .writers import Summarized, write_json_lines, write_page, write_text
 
 _OUTPUT_FORMATS = {".jsonl": "jsonl", ".json": "jsonl", ".html": "html", ".htm": "html"}
+_BAR_DELAY = 2  # seconds
 _CPU_ROUND, _ACCELERATOR_ROUND = 32, 2048  # documents that a process takes at a time
 
 Outcome = Summarized | str  # a summary, or what went wrong
@@ -41,8 +42,8 @@ def run(args: argparse.Namespace) -> int:
         raise ValueError(f"--output {args.output} is one of the inputs. Write somewhere else.")
     kind = args.format or _OUTPUT_FORMATS.get(args.output.suffix.lower() if args.output else "", "text")
     rank, world_size = _join_processes(args)
-    if world_size > 1 and STANDARD_INPUT in paths:
-        raise ValueError("Several processes cannot share standard input. Give a file.")
+    if world_size > 1 and (STANDARD_INPUT in paths or not args.output):
+        raise ValueError("Several processes cannot share standard input or output. Give files, and --output.")
 
     summarize = load_pipeline(args.model, args)
     has_tables = any(format_of(path, args) not in MAX_BYTES for path in paths)
@@ -116,7 +117,9 @@ def _report_failures(outcomes: Iterator[Outcome], failures: list[str], bar: "tqd
         bar.update()
         if isinstance(outcome, str):
             failures.append(outcome)
-            bar.write(f"differsum: {outcome}", sys.stderr)
+            if bar.format_dict["elapsed"] > _BAR_DELAY:
+                bar.clear()
+            print(f"differsum: {outcome}", file=sys.stderr)
         else:
             yield outcome
 
@@ -133,7 +136,9 @@ def _progress_bar(summarize: DifferSumPipeline, total: int | None, quiet: bool) 
         bar.update(0)
 
     with (
-        tqdm(total=total, unit=" documents", delay=2, mininterval=0.5, miniters=0, leave=False, disable=quiet) as bar,
+        tqdm(
+            total=total, unit=" documents", delay=_BAR_DELAY, mininterval=0.5, miniters=0, leave=False, disable=quiet
+        ) as bar,
         summarize.model.encoder.register_forward_pre_hook(count, with_kwargs=True),
     ):
         yield bar

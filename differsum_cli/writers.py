@@ -8,6 +8,8 @@ from typing import IO, Any
 
 import jinja2
 
+from differsum.files.decoding import without_control_codes
+
 
 @dataclass(frozen=True)
 class Summarized:
@@ -20,9 +22,9 @@ class Summarized:
 def write_text(summaries: Iterable[Summarized], output: IO[str], with_names: bool) -> None:
     for number, summary in enumerate(summaries):
         if with_names:
-            print(f"\n==> {summary.name} <==" if number else f"==> {summary.name} <==", file=output)
+            print("\n" * bool(number) + f"==> {without_control_codes(summary.name)} <==", file=output)
         for sentence in summary.result["sentences"]:
-            print(*sentence["text"].split(), file=output)
+            print(*without_control_codes(sentence["text"]).split(), file=output)
         output.flush()
 
 

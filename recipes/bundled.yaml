@@ -1,7 +1,12 @@
+# The bundled checkpoint. model_card.md has its hardware, time and scores.
+#   python recipes/news_mix.py CORPUS data/news
+#   accelerate launch train_accelerate.py --recipe recipes/bundled.yaml --output_dir runs/bundled
 model_name_or_path: sentence-transformers/all-MiniLM-L6-v2
-encoder_layers: 4
-encoder_dropout: 0.0
+encoder_layers: 4  # of six: a third less work, in training and in use
+encoder_dropout: 0.0  # one pass cannot overfit, and attention without dropout is fused
 frozen_parameters: ["encoder.embeddings.*", "encoder.encoder.layer.0.*"]
+config_overrides:
+  int8_on_cpu: true  # docs/results.md measures what it costs
 dataset_name: data/news
 labels: expected
 max_eval_samples: 300

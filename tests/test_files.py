@@ -39,6 +39,12 @@ def test_text_reads_the_same_however_it_was_saved(encoding, text):
     assert read_document(text.replace("\n", "\r\n").encode(encoding), "text") == text
 
 
+@pytest.mark.parametrize("kind", ["text", "markdown"])
+def test_control_codes_are_dropped(kind):
+    text = ARTICLE.replace("diesel", "\x1b[32mdiesel\x1b[0m").replace("night.\n\n", "night.\x00\n\n\f")
+    assert sentences_in(text, kind) == Document.of(ARTICLE).sentences
+
+
 def test_markdown_gives_its_prose():
     source = (
         "---\ntitle: Hidden\n---\n# The plan\nWe **must** read [the\nguide](http://example.com) &amp; `run` it.\n"

@@ -21,7 +21,6 @@ def launch_two(*command):
     launcher = f"-m accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_port {port}".split()
     done = subprocess.run([sys.executable, *launcher, *map(str, command)], capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stderr
-    return done
 
 
 def test_two_ranks_update_as_one_process_with_twice_the_batch(flags, tmp_path):
@@ -54,11 +53,12 @@ def test_two_ranks_write_each_summary_once_in_order(checkpoint, tmp_path):
         "--device",
         "cpu",
     ]
-    done = launch_two("-m", "differsum_cli", *command, "--format", "jsonl")
+    launch_two("-m", "differsum_cli", *command, "-o", tmp_path / "two.jsonl")
     assert main([*command, "-o", str(tmp_path / "one.jsonl")]) == 0
 
-    def summaries(lines):
+    def summaries(name):
+        lines = (tmp_path / name).read_text()
         return [(record["row"], record["summary_text"]) for record in map(json.loads, lines.splitlines())]
 
-    assert summaries(done.stdout) == summaries((tmp_path / "one.jsonl").read_text())
-    assert [row for row, _ in summaries(done.stdout)] == list(range(1, 72))
+    assert summaries("two.jsonl") == summaries("one.jsonl")
+    assert [row for row, _ in summaries("two.jsonl")] == list(range(1, 72))

@@ -73,6 +73,14 @@ def test_a_longer_document_gets_a_longer_summary(selection):
     assert 2 <= size(30) <= 4 < size(500) < size(3000) < 30
 
 
+def test_a_heading_is_passed_over_in_prose_but_not_in_a_list():
+    prose = scored(["Storm warning", "A storm is on its way.", "Stay at home."], "storm warning")
+    assert select(prose, Length(num_sentences=2), "coverage", CONFIG) == [1, 2]
+    assert select(prose, Length(num_sentences=3), "coverage", CONFIG) == [0, 1, 2]
+    notes = scored(["Storm warning", "Stay at home", "Thanks."], "storm warning")
+    assert select(notes, Length(num_sentences=1), "coverage", CONFIG) == [0]
+
+
 def test_a_near_repeat_or_a_rule_is_taken_only_to_make_up_the_number():
     document = scored(["-----", "Buy now!", "BUY NOW.", "Buy  now!", " ", "It rained."], "buy now")
     assert select(document, Length(num_sentences=2), "top", CONFIG) == [1, 5]

@@ -69,6 +69,18 @@ def test_json_lines_hold_the_text_that_offsets_point_into(run):
     assert [record["text"][s["start"] : s["end"]] for s in record["all_sentences"]] == text.split("\r\n")
 
 
+def test_plain_output_sends_the_terminal_no_commands(run):
+    row = json.dumps({"article": "\x1b[2JIt\nworks."}).encode()
+    assert run("--input_format", "jsonl", stdin=row)[1] == "==> -, row 1 <==\nIt works.\n"
+
+
+def test_long_work_shows_progress_on_standard_error(run, monkeypatch):
+    monkeypatch.setattr("differsum_cli.summarize._BAR_DELAY", 0)
+    _, output, errors = run("--sample")
+    assert "0/1" in errors
+    assert run("--sample", "--quiet") == (0, output, "")
+
+
 def test_the_page_shows_the_whole_text_as_text(run, summarize, tmp_path):
     text = '<script>alert(1)</script> & "</div><img src=x onerror=y>" {{ 7 * 7 }}.\n\n' + ARTICLE
     (tmp_path / "<b>.txt").write_text(text)

@@ -1,8 +1,16 @@
 """Bytes to text."""
 
 import io
+import re
 
 import chardet
+
+_CONTROL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ufeff\ufffe\uffff]")
+
+
+def without_control_codes(text: str) -> str:
+    """Drops what logs and exports leave in text, and a terminal would obey: colour codes, NULs, byte-order marks."""
+    return _CONTROL_CODES.sub("", text)
 
 
 def open_text(data: bytes, encoding: str | None = None) -> io.TextIOWrapper:

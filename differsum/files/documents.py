@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable
 
 from ..sentences_differsum import MAX_CHARACTERS
-from .decoding import open_text
+from .decoding import open_text, without_control_codes
 
 DOCUMENT_FORMATS = {
     ".txt": "text",
@@ -27,6 +27,7 @@ MAX_BYTES = {
 }
 
 _BLOCK_TAGS = ("p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "dt", "dd", "tr", "blockquote", "summary")
+_PAGE_BREAKS = str.maketrans("\v\f", "  ")  # lxml rejects them
 _NOT_PROSE = ("pre", "script", "style", "head")
 
 
@@ -39,13 +40,13 @@ def read_document(data: bytes, kind: str, encoding: str | None = None) -> str:
         return read_pdf(data)
     if kind == "docx":
         return _read_docx(data)
-    return _TEXT_READERS[kind](open_text(data, encoding).read().removeprefix("\ufeff"))
+    return _TEXT_READERS[kind](without_control_codes(open_text(data, encoding).read()))
 
 
 def _prose_of(html: str) -> str:
     import lxml.html
 
-    root = lxml.html.document_fromstring(f"<body>{html}</body>")
+    root = lxml.html.document_fromstring(f"<body>{html}</body>".translate(_PAGE_BREAKS))
     for element in list(root.iter(*_NOT_PROSE)):
         element.drop_tree()
     for element in root.iter(*_BLOCK_TAGS):
