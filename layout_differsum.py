@@ -18,7 +18,7 @@ DANGLING_WORDS = frozenset(
 )
 
 _LINE = regex.compile(r"([^\r\n\v\f\x85\u2028\u2029]*)(\r\n|[\r\n\v\f\x85\u2028\u2029]|\Z)")
-_LINE_PREFIX = regex.compile(rf"[{SPACE}\ufeff>]*")
+_LINE_PREFIX = regex.compile(rf"(?:[{SPACE}\ufeff]+|>++(?!\S))*+")
 _STANDS_ALONE = regex.compile(r"#{1,6} +\w|\|.*\|$|[-=_*~]{3,}$|```")
 _BULLET = regex.compile(r"[•◦▪▫‣⁃●○■□►▸✓✔☐☑]")
 _ITEM = regex.compile(r"(?:[-*+–—·]|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z]|[ivx]{2,4})[.)]|\[\d{1,3}\])\s")

@@ -32,11 +32,16 @@ def resolve_precision(precision: str, model: Any) -> str:
     return "int8" if allows_int8 and model.config.int8_on_cpu else "fp32"
 
 
+def _sample(weight: Tensor) -> Tensor:
+    """Enough of a weight to notice that it was trained or replaced."""
+    return weight.detach().flatten()[::251]
+
+
 class _Int8Weight:
     """A linear layer's weight in int8, with a scale for each output."""
 
     def __init__(self, weight: Tensor) -> None:
-        self.source, self.version = weight, weight._version
+        self.sample = _sample(weight).clone()
         self.scales = weight.abs().amax(1).clamp(min=1e-12) / _WEIGHT_STEPS
         steps = (weight / self.scales[:, None]).round()
         self.packed = torch.ops.onednn.qlinear_prepack(steps.to(torch.int8), None)
@@ -87,6 +92,7 @@ class Precision:
         current = {}
         for weight in (layer.weight for layer in model.encoder.modules() if isinstance(layer, nn.Linear)):
             known = self._weights.get(id(weight))
-            current[id(weight)] = known if known and known.version == weight._version else _Int8Weight(weight)
+            is_current = known is not None and torch.equal(known.sample, _sample(weight))
+            current[id(weight)] = known if known and is_current else _Int8Weight(weight)
         self._weights = current
         return _Int8Mode(current)

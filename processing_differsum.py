@@ -52,6 +52,9 @@ class DifferSumProcessor:
         # Even so, a SentencePiece vocabulary such as ALBERT's matches them as ordinary pieces.
         self._special_ids = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
 
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return type(self), (self.tokenizer, self.config)  # a pickled backend forgets how to treat "[SEP]"
+
     @classmethod
     def from_pretrained(cls, name_or_path: str | os.PathLike[str], **kwargs: Any) -> "DifferSumProcessor":
         kwargs.pop("trust_remote_code", None)  # this is that code, and the tokenizer needs none

@@ -1,3 +1,4 @@
+import pickle
 from functools import cache
 
 import numpy as np
@@ -53,6 +54,11 @@ def test_a_literal_special_token_is_text(family):
     processor = processor_for(family, window_size=64)
     tokens = tokens_of(processor, processor("a [SEP] b [CLS] c <pad> d")["input_ids"])
     assert not {"[SEP]", "[CLS]", "<pad>"} & set(tokens[1:-1])
+
+
+def test_a_pickled_processor_makes_the_same_batch():
+    processor, text = processor_for(), "a [SEP] b"
+    assert pickle.loads(pickle.dumps(processor))(text)["input_ids"].tolist() == processor(text)["input_ids"].tolist()
 
 
 def test_typography_does_not_change_the_input():

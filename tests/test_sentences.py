@@ -86,6 +86,10 @@ def test_a_long_punctuated_sentence_stays_whole():
     assert split(sentence) == [sentence]
 
 
+def test_a_greater_than_sign_is_not_an_email_quote():
+    assert split(">50% agreed.") == [">50% agreed."]
+
+
 def test_given_sentences_are_kept_as_they_are():
     sentences = ["One. Two.", "", " three\n"]
     assert Document.of({"sentences": sentences}).sentences == sentences

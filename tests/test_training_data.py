@@ -3,6 +3,7 @@ import io
 import tarfile
 
 import datasets
+import numpy
 import pandas
 import pytest
 from tiny import made_up_rows, tiny_model, write_rows
@@ -40,6 +41,7 @@ def load_file(path, *flags):
         ("a.CSV", lambda table, path: table.to_csv(path, index=False, encoding="utf-8-sig", quoting=csv.QUOTE_ALL)),
         ("a.tsv", lambda table, path: table.to_csv(path, sep="\t", encoding="utf-16")),
         ("a.csv", lambda table, path: table.assign(body=SENTENCES).to_csv(path)),
+        ("a.csv", lambda table, path: table.assign(body=list(map(numpy.array, SENTENCES))).to_csv(path)),
         ("a.parquet", lambda table, path: table.assign(body=SENTENCES).to_parquet(path)),
         ("a.jsonl", lambda table, path: write_rows(path, [ROWS[0], {**ROWS[1], "body": SENTENCES[1]}])),
     ],

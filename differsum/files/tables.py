@@ -4,6 +4,7 @@ import ast
 import csv
 import io
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -22,6 +23,7 @@ TABLE_FORMATS = {
 }
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20
+_LIST_ITEM = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\d[\d.e+-]*|[Tt]rue|[Ff]alse""")
 
 Row = list[Any] | ValueError
 
@@ -134,13 +136,12 @@ def _csv_rows(text: io.TextIOWrapper, columns: Sequence[str]) -> Iterator[Row]:
 
 
 def _list_or_text(cell: str) -> Any:
-    """CSV has no lists, so tools write them as JSON or as Python does."""
-    if cell.startswith("[") and cell.endswith("]"):
-        for parse in (json.loads, ast.literal_eval):
-            with suppress(ValueError, SyntaxError, RecursionError):
-                value = parse(cell)
-                if isinstance(value, list):
-                    return value
+    """CSV has no lists, so tools write them as JSON, as Python does, or as NumPy does, without commas."""
+    if cell.startswith("[") and cell.endswith("]") and not _LIST_ITEM.sub("", cell[1:-1]).strip(", \n"):
+        with suppress(ValueError):
+            return json.loads(cell)
+        with suppress(ValueError, SyntaxError):
+            return [ast.literal_eval(item) for item in _LIST_ITEM.findall(cell)]
     return cell
 
 

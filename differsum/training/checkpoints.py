@@ -73,7 +73,7 @@ def _digest(examples: Dataset) -> str:
 
 
 def _latest_state(output_dir: Path) -> Path | None:
-    states = (output_dir / "checkpoints").glob("state-*")
+    states = (output_dir / "checkpoints").glob("state-[0-9]*")
     return max(states, key=lambda state: int(state.name.removeprefix("state-")), default=None)
 
 
@@ -152,6 +152,6 @@ class Checkpoints:
         self.accelerator.wait_for_everyone()
 
     def _delete_all_but(self, kept: set[Path]) -> None:
-        for pattern in ("state-*", "model-*", "partial-*"):
+        for pattern in ("state-[0-9]*", "model-[0-9]*", "partial-*-[0-9]*"):
             for folder in set(self.folder.glob(pattern)) - kept:
                 shutil.rmtree(folder)
