@@ -118,7 +118,7 @@ class DifferSumDocumentEncoder(nn.Module):
             sentences = sentences + self.features(features.to(dtype))
         blocks = split_runs(document_lengths, self.block_size)
         budget = _token_budget(sentences.device)
-        return map_runs(self._attend, sentences, blocks, budget, self.width).to(dtype)
+        return map_runs(self._attend, sentences, blocks, budget, self.width, self.block_size).to(dtype)
 
 
 class DifferSumAmplifier(nn.Module):
@@ -273,7 +273,7 @@ class DifferSumModel(PreTrainedModel):
         """
         config, budget = self.config, _token_budget(input_ids.device)
         width = config.encoder_config.hidden_size
-        tokens = map_runs(self._encode_windows, input_ids, window_lengths, budget, width)  # Eq. 1
+        tokens = map_runs(self._encode_windows, input_ids, window_lengths, budget, width, config.window_size)  # Eq. 1
         sentences = self.pooling(tokens, pooled_tokens, pooled_lengths)  # Eq. 2
         sentences = self.document_encoder(sentences, sentence_features, document_lengths)  # Eq. 3
         iterations = []

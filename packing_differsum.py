@@ -5,6 +5,10 @@ from collections.abc import Callable, Iterator
 import torch
 from torch import Tensor
 
+# Padded to whole CPU vectors, a run's sums are taken in the same order whatever runs share its group.
+# Otherwise int8 rounding would turn a difference in the last bit into another summary.
+_VECTOR_WIDTH = 8 if torch.backends.cpu.get_cpu_capability() == "AVX2" else 16
+
 
 def run_numbers(lengths: Tensor) -> Tensor:
     """The run that each element belongs to: `[2, 1]` gives `[0, 0, 1]`."""
@@ -52,14 +56,16 @@ def _similar_runs(lengths: list[int], budget: int) -> Iterator[list[int]]:
 
 
 def map_runs(
-    function: Callable[[Tensor, Tensor], Tensor], packed: Tensor, lengths: Tensor, budget: int, width: int
+    function: Callable[[Tensor, Tensor], Tensor], packed: Tensor, lengths: Tensor, budget: int, width: int, longest: int
 ) -> Tensor:
     """Applies `function(padded, mask)` to every run, and packs the `width`-wide results again.
 
     Runs of similar length go together, so little is padding, and working memory is bounded by `budget`.
+    Padding never goes past `longest`, the most that `function` accepts.
     """
     output = torch.zeros(len(packed), width, device=packed.device)
-    starts, sizes = run_starts(lengths), lengths.tolist()
+    starts = run_starts(lengths)
+    sizes = [max(size, min(size + -size % _VECTOR_WIDTH, longest)) for size in lengths.tolist()]
     for runs in _similar_runs(sizes, budget):
         steps = torch.arange(sizes[runs[0]], device=packed.device)
         mask = steps < lengths[runs, None]

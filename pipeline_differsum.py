@@ -31,7 +31,7 @@ _GENERATION_ADVICE = {
     "truncation": "Remove it; the whole document is always read.",
 }
 # Without a `batch_size`, documents are gathered up to this many tokens, or this many documents.
-_CPU_BATCH, _ACCELERATOR_BATCH = (16_384, 64), (262_144, 512)
+_CPU_BATCH, _ACCELERATOR_BATCH = (32_768, 64), (262_144, 512)
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,18 @@ def _sample(weight: Tensor) -> Tensor:
     return weight.detach().flatten()[::251]
 
 
+class _Int8Input:
+    """Activations as `low + step * levels`. Each token has its own range, so no document sets another's rounding."""
+
+    def __init__(self, source: Tensor) -> None:
+        self.source = source
+        rows = source.reshape(-1, source.shape[-1])
+        self.low = rows.amin(1, keepdim=True)
+        self.step = (rows.amax(1, keepdim=True) - self.low).clamp_(min=1e-12) / _ACTIVATION_STEPS
+        # The cast truncates, so half a step is added. The signed cast is several times faster.
+        self.levels = (rows - (self.low - self.step / 2)).mul_(1 / self.step).to(torch.int8).view(torch.uint8)
+
+
 class _Int8Weight:
     """A linear layer's weight in int8, with a scale for each output."""
 
@@ -48,31 +60,30 @@ class _Int8Weight:
         self.sums = steps.sum(1) * self.scales
         self.zero_points = torch.zeros(len(weight), dtype=torch.long)
 
-    def linear(self, inputs: Tensor, bias: Tensor | None) -> Tensor:
-        rows = inputs.reshape(-1, inputs.shape[-1])
-        # A range for each token, so that no document's values set another's rounding.
-        low = rows.amin(1, keepdim=True)
-        step = (rows.amax(1, keepdim=True) - low).clamp_(min=1e-12) / _ACTIVATION_STEPS
-        # The cast truncates, so half a step is added. The signed cast is several times faster.
-        levels = (rows - (low - step / 2)).mul_(1 / step).to(torch.int8).view(torch.uint8)
+    def linear(self, inputs: _Int8Input, bias: Tensor | None) -> Tensor:
+        weight = self.packed, self.scales, self.zero_points
         products = torch.ops.onednn.qlinear_pointwise(
-            levels, 1.0, 0, self.packed, self.scales, self.zero_points, None, 1.0, 0, torch.float32, "none", [], ""
+            inputs.levels, 1.0, 0, *weight, None, 1.0, 0, torch.float32, "none", [], ""
         )
-        products.mul_(step).addcmul_(low, self.sums)
-        return (products if bias is None else products.add_(bias)).view(*inputs.shape[:-1], -1)
+        products.mul_(inputs.step).addcmul_(inputs.low, self.sums)
+        return (products if bias is None else products.add_(bias)).view(*inputs.source.shape[:-1], -1)
 
 
 class _Int8Mode(TorchFunctionMode):
     def __init__(self, weights: dict[int, _Int8Weight]) -> None:
         super().__init__()
         self.weights = weights
+        self.latest: _Int8Input | None = None
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: tuple[Any, ...] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
-        if func is F.linear and len(args) == 3 and id(args[1]) in self.weights:
-            return self.weights[id(args[1])].linear(args[0], args[2])
-        return func(*args, **(kwargs or {}))
+        if func is not F.linear or len(args) != 3 or id(args[1]) not in self.weights:
+            return func(*args, **(kwargs or {}))
+        inputs, weight, bias = args
+        if self.latest is None or self.latest.source is not inputs:  # query, key and value share theirs
+            self.latest = _Int8Input(inputs)
+        return self.weights[id(weight)].linear(self.latest, bias)
 
 
 class Precision:

@@ -66,8 +66,10 @@ def plot(speeds: dict[str, float], scores: dict[str, Any], title: str, path: Pat
             rouge = bootstrap(scores[name])["rouge1"]
             errors = [[rouge["mean"] - rouge["low"]], [rouge["high"] - rouge["mean"]]]
             axes.errorbar(speed, rouge["mean"], errors, fmt="o", color="C0" if name in (DEFAULT, FP32) else "0.3")
-            side = {"xytext": (-6, -14), "ha": "right"} if name == FP32 else {"xytext": (8, -3)}
-            axes.annotate(name, (speed, rouge["mean"]), textcoords="offset points", **side)
+            side = {"xytext": (-8, -3), "ha": "right"} if name == FP32 else {"xytext": (8, -3)}
+            axes.annotate(
+                "in fp32" if name == FP32 else name, (speed, rouge["mean"]), textcoords="offset points", **side
+            )
         else:
             axes.axvline(speed, color="0.6", linestyle=":")
             axes.text(

@@ -141,7 +141,9 @@ def test_a_wrong_config_is_refused(settings, message):
 @given(st.lists(st.integers(1, 30), min_size=1, max_size=12), st.integers(1, 60))
 def test_runs_come_back_in_place(lengths, budget):
     packed = torch.arange(sum(lengths)).float()[:, None]
-    output = map_runs(lambda runs, mask: (runs * mask[..., None]).cumsum(1), packed, torch.tensor(lengths), budget, 1)
+    output = map_runs(
+        lambda runs, mask: (runs * mask[..., None]).cumsum(1), packed, torch.tensor(lengths), budget, 1, 30
+    )
     assert torch.equal(output, torch.cat([run.cumsum(0) for run in packed.split(lengths)]))
 
 

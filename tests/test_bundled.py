@@ -1,0 +1,67 @@
+"""The checkpoint that ships in the package."""
+
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from tiny import ARTICLE, texts
+from transformers import AutoModel, pipeline
+
+from differsum import DEFAULT_CHECKPOINT
+from differsum.card import render_card
+from differsum_cli.__main__ import main
+
+ROOT, FOLDER = Path(__file__).parents[1], Path(DEFAULT_CHECKPOINT)
+# Exact agreement in int8 rests on the CPU's kernels, and has been checked on these only.
+IS_AVX2 = torch.backends.cpu.get_cpu_capability() == "AVX2"
+
+
+@pytest.fixture(scope="module")
+def bundled():
+    return pipeline("extractive-summarization", device="cpu", return_all_sentences=True)
+
+
+def scores(result):
+    return [sentence["score"] for sentence in result["all_sentences"]]
+
+
+def test_the_readme_shows_what_its_first_command_prints(capsys):
+    assert main(["summarize", "--sample", "--device", "cpu"]) == 0
+    assert f"```text\n{capsys.readouterr().out}```" in (ROOT / "README.md").read_text()
+
+
+def test_the_weights_are_small_and_load_whole_as_float32():
+    weights = FOLDER / "model.safetensors"
+    assert weights.stat().st_size < 60e6
+    assert {tensor.dtype for tensor in load_file(weights).values()} == {torch.float16}
+    model, report = AutoModel.from_pretrained(DEFAULT_CHECKPOINT, trust_remote_code=True, output_loading_info=True)
+    assert model.dtype == torch.float32 and not any(report.values())
+
+
+def test_format_1_still_means_what_it_did(bundled):
+    # A change to windows, stems or features moves these, and would alter every saved model.
+    assert scores(bundled(ARTICLE, precision="fp32")[0])[:6] == pytest.approx(
+        [0.4431, 0.2505, 0.1883, 0.2851, 0.1414, 0.1772], abs=1e-3
+    )
+
+
+def test_the_default_precision_is_close_to_fp32_and_ignores_the_batch(bundled):
+    paragraphs = ARTICLE.split("\n\n")
+    documents = [ARTICLE, "", *(" ".join(paragraphs[start : start + 2]) for start in range(6))]
+    for document, batched in zip(documents, bundled(documents), strict=True):
+        (alone,), (exact,) = bundled(document), bundled(document, precision="fp32")
+        assert texts(batched) == texts(alone)
+        assert scores(batched) == pytest.approx(scores(exact), abs=0.03)
+        assert scores(batched) == pytest.approx(scores(alone), abs=1e-5 if IS_AVX2 else 0.01)
+
+
+def test_the_card_holds_the_figures_of_these_weights():
+    card = (ROOT / "model_card.md").read_text()
+    assert "DifferSum minus Lead-3" in card
+    assert render_card(FOLDER) == card
+
+
+def test_every_travelling_file_is_linked_into_the_package_and_the_checkpoint():
+    for file in ROOT.glob("*_differsum.py"):
+        assert file.read_bytes() == (FOLDER / file.name).read_bytes() == (FOLDER.parent / file.name).read_bytes()
