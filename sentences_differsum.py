@@ -36,6 +36,7 @@ _FALSE_BREAK = regex.compile(
     r"|(?<=(?<![\w'’&])(?:\p{L}|al|etc|inc|corp|ltd|jr|sr|st)\.\p{Quotation_Mark}?) \p{Ll}"
     r"|(?<=^\W?(?:\d{1,2}(?:\.\d{1,2})*|[a-zA-Z]|[ivxIVX]{2,4})\.)"  # an item's number
     r"|(?<=[.?!])(?!\p{Lu}\p{Ll}* )(?=[A-Za-z])"  # within a name such as System.IO
+    r"|(?<=[\p{Quotation_Mark} ]\.)[\[/]"  # a path such as ./docs
     r"| ?[,;:]"
 )
 _PUNCTUATED = regex.compile(r"[\p{Terminal_Punctuation}…](?!\d)")

@@ -23,6 +23,7 @@ def split(text):
         "We ate at Tony's.¦ It was full.¦ (We had booked.)¦ So we left.",
         "the u.s. army came.¦ gen. ali and steven c. moss spoke.¦ it rained.",
         "Import System.IO and Example.Group.id first.¦Then run it.",
+        'Run pip install ".[train]" first.¦ Then open ./docs now.',
         "Results¦\nSales rose in every region this year.¦ Costs fell.",
         "Quarterly Results Overview¦\nSales rose.",
         "introduction¦\nthis part explains how the whole thing works.",
