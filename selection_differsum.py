@@ -1,20 +1,22 @@
 """From sentence scores to the chosen sentences. Every selection keeps the same promises about length."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral, Real
 
 import numpy as np
 
+from .asides_differsum import Flags, find_asides, find_headings, points_back
 from .configuration_differsum import DifferSumConfig
 from .coverage_differsum import ExpectedRouge, ReferenceForecast, subsets
-from .layout_differsum import ends_sentence
 from .words_differsum import Floats, Ngrams, count_words
 
 # Up to this many sentences, every set among this many candidates is tried.
 _LARGEST_ENUMERATED, _FEWEST_CANDIDATES = 4, 8
 _CANDIDATES_PER_PLACE = 2
-_LONGEST_HEADING = 10
+_OPENERS_TRIED = 3
 # Whole sentences need more words than a reference does to say the same.
 _WORDS_PER_REFERENCE_WORD = 1.3
 
@@ -56,9 +58,48 @@ def select(document: ScoredDocument, length: Length, selection: str, config: Dif
 
     When no sentence fits `max_words`, this is the best one, which the caller must shorten.
     """
-    ranked, reserve = _rank_distinct(document)
+    # The other two selections are the paper's, and stay close to the scores.
+    find_unwanted = find_asides if selection == "coverage" else find_headings
+    ranked, reserve = _rank_distinct(document, find_unwanted(document.sentences, document.ngrams.sentence_lengths))
     if not ranked:
         return []
+    choose = partial(_choose, document, length, selection, config)
+    return (
+        _with_clear_opening(choose, document.sentences, ranked, reserve)
+        if selection == "coverage"
+        else choose(ranked, reserve)
+    )
+
+
+def _with_clear_opening(
+    choose: Callable[[list[int], list[int]], list[int]], sentences: list[str], ranked: list[int], reserve: list[int]
+) -> list[int]:
+    """Chooses again without an opening sentence that points back, and in the end without any such sentence."""
+    first = min(ranked)
+
+    def dangles(index: int) -> bool:
+        return index > first and points_back(sentences[index])
+
+    best = chosen = choose(ranked, reserve)
+    for attempt in range(_OPENERS_TRIED + 1):
+        if not dangles(chosen[0]):
+            return chosen
+        barred = {chosen[0]} if attempt < _OPENERS_TRIED else set(filter(dangles, ranked))
+        reserve = [index for index in ranked if index in barred] + reserve
+        ranked = [index for index in ranked if index not in barred]
+        chosen = choose(ranked, reserve)
+    # Where nearly every sentence points back, a clear opening would cost the summary its length.
+    return chosen if len(ranked) >= len(best) else best
+
+
+def _choose(
+    document: ScoredDocument,
+    length: Length,
+    selection: str,
+    config: DifferSumConfig,
+    ranked: list[int],
+    reserve: list[int],
+) -> list[int]:
     if length.max_words is not None:
         return sorted(_fill_words(document, ranked, reserve, length.max_words, selection))
 
@@ -85,14 +126,13 @@ def select(document: ScoredDocument, length: Length, selection: str, config: Dif
     return sorted(ranked[:count])
 
 
-def _rank_distinct(document: ScoredDocument) -> tuple[list[int], list[int]]:
+def _rank_distinct(document: ScoredDocument, is_unwanted: Flags) -> tuple[list[int], list[int]]:
     """Sentences by falling score, without repeats; then a reserve, used only to make up an exact number.
 
-    The reserve has headings, those without a word, and those that repeat another but for case and punctuation.
+    The reserve has the unwanted, the wordless, and those that repeat another but for case and punctuation.
     """
     ngrams = document.ngrams
     ends = np.cumsum(ngrams.sentence_lengths)
-    is_heading = _find_headings(document)
     seen_texts, seen_words = {""}, {b""}
     ranked: list[int] = []
     reserve: list[int] = []
@@ -101,20 +141,12 @@ def _rank_distinct(document: ScoredDocument) -> tuple[list[int], list[int]]:
         words = ngrams.unigrams[ends[index] - ngrams.sentence_lengths[index] : ends[index]].tobytes()
         if text not in seen_texts:
             seen_texts.add(text)
-            if is_heading[index] or words in seen_words:
+            if is_unwanted[index] or words in seen_words:
                 reserve.append(index)
             else:
                 ranked.append(index)
                 seen_words.add(words)
     return ranked, reserve
-
-
-def _find_headings(document: ScoredDocument) -> list[bool]:
-    """Short lines that end like no sentence: titles, bylines, labels. Where most text is like that, none is one."""
-    lengths = document.ngrams.sentence_lengths
-    is_open = np.array([not ends_sentence(sentence.rstrip()) for sentence in document.sentences])
-    is_prose = lengths[~is_open].sum() > lengths[is_open].sum()
-    return (is_prose & is_open & (lengths <= _LONGEST_HEADING)).tolist()
 
 
 def _suitable_length(document: ScoredDocument, ranked: list[int], config: DifferSumConfig) -> tuple[int, float]:

@@ -17,7 +17,10 @@ Span = tuple[int, int]
 
 MAX_CHARACTERS = 5_000_000
 
-_EXTRA_SPACE = regex.compile(rf"[{SPACE}]{{2,}}|[{SPACE}--[ ]]", regex.V1)
+# The ">" that quotes a line of mail counts as space.
+_EXTRA_SPACE = regex.compile(
+    rf"[{SPACE}]++(?:(?<=[\r\n][ \t>]{{0,40}})>++(?!\S)[ \t]*+)++[{SPACE}]*+|[{SPACE}]{{2,}}|[{SPACE}--[ ]]", regex.V1
+)
 # Hidden from `sentencex`, which keeps all that follows an open quotation together, and rejects surrogates.
 _QUOTES = regex.compile(r"[\p{Quotation_Mark}`《》\ud800-\udfff]")
 _APOSTROPHE = regex.compile(r"['’](?<=\p{L}.)(?=\p{L})")
@@ -52,7 +55,7 @@ _SUSPICIOUS_LENGTH = 400
 
 @dataclass(frozen=True)
 class Document:
-    """A text and its sentences. Given sentences are joined by single spaces to make the text."""
+    """A text and its sentences."""
 
     text: str
     spans: list[Span]
@@ -69,7 +72,12 @@ class Document:
         sentences = list(document["sentences"])
         starts = accumulate((len(sentence) + 1 for sentence in sentences), initial=0)
         spans = [(start, start + len(sentence)) for sentence, start in zip(sentences, starts, strict=False)]
-        return cls(" ".join(sentences), spans)
+        return cls(text_of(document), spans)
+
+
+def text_of(document: DocumentInput) -> str:
+    """What offsets point into: the string itself, or given sentences joined by single spaces."""
+    return document if isinstance(document, str) else " ".join(document["sentences"])
 
 
 def check_document(document: Any, name: str = "The document") -> None:

@@ -5,22 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import sentence_lists
+from tiny import scored
 
 from differsum import DifferSumConfig
-from differsum.coverage_differsum import SCORE_WEIGHT, ExpectedRouge, ReferenceForecast, subsets
-from differsum.selection_differsum import Length, ScoredDocument, select
-from differsum.words_differsum import Ngrams, stems
+from differsum.coverage_differsum import SCORE_WEIGHT, ExpectedRouge, subsets
+from differsum.selection_differsum import Length, select
+from differsum.words_differsum import stems
 
 CONFIG = DifferSumConfig()
-
-
-def scored(sentences, reference, logits=None):
-    """A document whose forecast is the reference itself."""
-    ngrams = Ngrams.of(sentences)
-    unigrams, bigrams = ngrams.counts_in(stems(reference))
-    forecast = ReferenceForecast(1.0 * (unigrams[:, None] > np.arange(4)), 1.0 * (bigrams > 0), len(stems(reference)))
-    logits = -0.01 * np.arange(len(sentences)) if logits is None else np.array(logits)
-    return ScoredDocument(sentences, ngrams, logits, forecast)
 
 
 @pytest.mark.parametrize(("selection", "expected"), [("top", [0, 1]), ("trigram", [0, 2]), ("coverage", [0, 3])])

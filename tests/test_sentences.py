@@ -106,3 +106,9 @@ def test_words_are_counted_in_any_script(text, count):
 @given(awkward_text)
 def test_the_word_count_is_never_below_a_split_at_spaces(text):
     assert count_words(text) == len(word_spans(text)) >= len(text.split())
+
+
+def test_a_quoted_sentence_does_not_start_with_its_quote_marks():
+    text = "> > We plan to move the main database to the new cluster on Thursday.\n> > The old one is out of support.\n"
+    text += "> > It has been slow since the winter, and it has failed twice since\n> > then."
+    assert [sentence[:6] for sentence in Document.of(text).sentences] == ["We pla", "The ol", "It has"]

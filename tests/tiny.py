@@ -5,12 +5,16 @@ import random
 import string
 from pathlib import Path
 
+import numpy as np
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
 from differsum import SAMPLE_ARTICLE, DifferSumConfig, DifferSumModel, DifferSumProcessor
+from differsum.coverage_differsum import ReferenceForecast
+from differsum.selection_differsum import ScoredDocument
 from differsum.train import parse_options, train
+from differsum.words_differsum import Ngrams, stems
 
 ARTICLE = Path(SAMPLE_ARTICLE).read_text()
 FAMILIES = ["albert", "bert", "roberta", "modernbert"]
@@ -55,6 +59,15 @@ def tiny_model(family="bert", **settings):
         for parameter in model.parameters():
             parameter += 0.1 * torch.randn_like(parameter)
     return model.eval(), DifferSumProcessor(tokenizer, model.config)
+
+
+def scored(sentences, reference, logits=None):
+    """A document whose forecast is the reference itself."""
+    ngrams = Ngrams.of(sentences)
+    unigrams, bigrams = ngrams.counts_in(stems(reference))
+    forecast = ReferenceForecast(1.0 * (unigrams[:, None] > np.arange(4)), 1.0 * (bigrams > 0), len(stems(reference)))
+    logits = -0.01 * np.arange(len(sentences)) if logits is None else np.array(logits)
+    return ScoredDocument(sentences, ngrams, logits, forecast)
 
 
 def made_up_rows(count, seed=0):

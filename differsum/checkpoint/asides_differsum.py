@@ -1,0 +1,1 @@
+../../asides_differsum.py

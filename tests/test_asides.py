@@ -1,0 +1,123 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tiny import scored
+
+from differsum import DifferSumConfig
+from differsum.asides_differsum import find_asides, points_back
+from differsum.selection_differsum import Length, select
+from differsum.words_differsum import Ngrams
+
+CONFIG = DifferSumConfig()
+PROSE = [f"The harbour board met for the {nth} time to talk about the ferries." for nth in ("first", "second", "third")]
+
+
+def asides(*sentences):
+    document = [*PROSE, *sentences]
+    flags = find_asides(document, Ngrams.of(document).sentence_lengths)
+    return [sentence for sentence, flag in zip(document, flags, strict=True) if flag]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The mayor (second from left) boards the new ferry.",
+        "the mayor, pictured on tuesday, backed the plan.",
+        "Crews are seen here at work on the hull.",
+        "The old ferry leaves the harbour in this file photo.",
+        "Figure 2: Crossings in each month of the year.",
+        "Photo credit: the harbour board's archive.",
+        "By Harbour Desk and Transport Staff for Island News.",
+        "Last updated on March 3, 2024 at noon.",
+        "The harbour desk contributed to this report.",
+        "Scroll down for video of the launch.",
+        "Subject: Moving the ferry launch to Friday.",
+        "This email and its attachments are confidential.",
+        "## How do I book a crossing?",
+        "| Ferry | Seats | Is it electric? |",
+        "Lin, C. (2004) A package for the evaluation of summaries.",
+        "In Proceedings of the Workshop on Ferries, pages 74-81.",
+        "SAFETY RULES FOR PASSENGER FERRIES.",
+        "The board agreed on the following points:",
+        "where n is the number of crossings in a day.",
+        "p(x) = 0.25 * (1 - 0.5) + 12.75 / 3.0.",
+        "Thank you.",
+    ],
+)
+def test_an_aside_is_found(sentence):
+    assert asides(sentence) == [sentence]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "By Friday the ferry had left the harbour.",
+        "She pictured a quieter harbour than this one.",
+        "The cells shrank in the heat (above 30 degrees).",
+        "The signal fades with age (Figure 2A, left).",
+        "Figure 2 shows that crossings doubled.",
+        "The tool can file photo receipts by date.",
+        "Updated ferries will run from the first of May.",
+        "mRNA levels rose in every sample.",
+        "Sales were $562.7 million, up 12.3% from 2020.",
+        "However, A. Lin found no effect at all.",
+        "Mayor: We will buy two ferries.",
+        "(a) make the crossing safer for children and for older people; and",
+    ],
+)
+def test_prose_that_looks_like_an_aside_is_kept(sentence):
+    assert asides(sentence) == []
+
+
+def test_a_reference_list_ends_where_its_years_do():
+    entries = ["References", "Harbour Board (2019).", "A study of ferries in northern waters.", "Boats, 12, 45-67."]
+    assert asides(*entries, "The appendix lists every crossing that was cancelled.") == entries
+
+
+def test_fenced_code_is_set_aside():
+    code = ["```python", "The string that this program prints is a sentence.", "```"]
+    assert asides(*code, "The program prints one line.") == code
+
+
+@pytest.mark.parametrize("document", [["Buy milk.", "Call home.", "Pay the rent now."], ["The mayor (left) waves."]])
+def test_a_documents_own_style_is_no_aside(document):
+    assert not find_asides(document, Ngrams.of(document).sentence_lengths).any()
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("It approved two ferries.", True),
+        ("“They were late,” the mayor said.", True),
+        ("'The ferry was late,' she said.", True),
+        ("however, the ferry sank.", True),
+        ("These results surprised us.", True),
+        ("Chair: And the last item is ferries.", True),
+        ("This paper describes a ferry.", False),
+        ("It is not known whether the ferry sank.", False),
+        ("In addition to ferries, the town has buses.", False),
+        ("Heather grows by the harbour.", False),
+        ("The mayor said that he agreed.", False),
+    ],
+)
+def test_what_points_back(sentence, expected):
+    assert points_back(sentence) is expected
+
+
+@pytest.mark.parametrize("length", [Length(), Length(num_sentences=1), Length(max_words=9)])
+def test_coverage_passes_over_a_caption_and_a_dangling_opening(length):
+    sentences = ["The ferry (left) is electric.", "The council met on Tuesday.", "It approved an electric ferry."]
+    document = scored(sentences, "approved an electric ferry", [2, 0, 1])
+    assert select(document, length, "coverage", CONFIG) == [1]
+    assert select(document, Length(num_sentences=2), "coverage", CONFIG) == [1, 2]
+    assert select(document, Length(num_sentences=2), "top", CONFIG) == [0, 2]
+
+
+@given(st.lists(st.tuples(st.booleans(), st.floats(-3, 3)), min_size=2, max_size=20), st.integers(1, 8))
+def test_a_summary_opens_clearly_when_enough_sentences_can_open_it(rows, count):
+    sentences = [f"{'They' if dangles else 'Crews'} sailed ferry {number}." for number, (dangles, _) in enumerate(rows)]
+    document = scored(sentences, "they sailed", [logit for _, logit in rows])
+    chosen = select(document, Length(num_sentences=count), "coverage", CONFIG)
+    assert len(chosen) == min(count, len(rows))
+    if sum(not dangles for dangles, _ in rows) >= count:
+        assert chosen[0] == 0 or not rows[chosen[0]][0]
