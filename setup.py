@@ -21,7 +21,7 @@ class BuildWithRealFiles(build_py):
         (package / "checkpoint" / "README.md").write_bytes((ROOT / "model_card.md").read_bytes())
 
 
-TRAIN = ["accelerate>=1.12", "datasets>=4.7", "evaluate>=0.4.6", "rouge-score-rs>=0.2.1", "pyyaml>=6"]
+TRAIN = ["accelerate>=1.12", "datasets>=4.7", "evaluate>=0.4.6", "rouge-score-rs>=0.2.1", "pyyaml>=6", "sumy>=0.11"]
 DOCUMENTS = [
     "lxml>=5",
     "mammoth>=1.11",
@@ -33,7 +33,7 @@ DOCUMENTS = [
 ]
 TEST = ["fpdf2", "hypothesis", "pytest", "python-docx", "rouge-score", "tensorboard"]
 LINT = ["mypy", "ruff", "types-PyYAML", "types-regex", "types-setuptools", "types-tqdm"]
-BENCHMARKS = ["matplotlib", "rouge-metric", "rouge-score", "sumy"]
+BENCHMARKS = ["matplotlib", "rouge-metric", "rouge-score"]
 
 setup(
     name="differsum",

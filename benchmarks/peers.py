@@ -4,14 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
-from sumy.nlp.stemmers import Stemmer
-from sumy.parsers.plaintext import PlaintextParser
-from sumy.summarizers.lex_rank import LexRankSummarizer
-from sumy.utils import get_stop_words
 from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
 
+from differsum.lexrank import lexrank
 from differsum.sentences_differsum import Document
-from differsum.words_differsum import WORD
 
 Summarizer = Callable[[Sequence[str]], list[Any]]
 
@@ -20,22 +16,8 @@ def lead_3(articles: Sequence[str]) -> list[list[str]]:
     return [Document.of(article).sentences[:3] for article in articles]
 
 
-class _SumyTokenizer:
-    """sumy's own needs a download. This one also gives LexRank the same sentences as the others."""
-
-    def to_sentences(self, paragraph: str) -> list[str]:
-        return Document.of(paragraph).sentences
-
-    def to_words(self, sentence: str) -> list[str]:
-        return [word for word in WORD.findall(sentence) if word.isalpha()]
-
-
-def lexrank() -> Summarizer:
-    rank = LexRankSummarizer(Stemmer("english"))
-    rank.stop_words = get_stop_words("english")
-    return lambda articles: [
-        list(map(str, rank(PlaintextParser.from_string(article, _SumyTokenizer()).document, 3))) for article in articles
-    ]
+def lexrank_3(articles: Sequence[str]) -> list[list[str]]:
+    return [lexrank(Document.of(article).sentences, 3) for article in articles]
 
 
 def bert_base_pass() -> Summarizer:

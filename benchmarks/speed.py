@@ -112,7 +112,7 @@ def main() -> None:
         DEFAULT: ours,
         FP32: partial(ours, precision="fp32"),
         "Lead-3": peers.lead_3,
-        "LexRank": peers.lexrank(),
+        "LexRank": peers.lexrank_3,
         BERT: peers.bert_base_pass(),
         **({} if args.without_bart else {BART: peers.bart_large_cnn()}),
     }

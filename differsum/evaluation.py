@@ -1,4 +1,4 @@
-"""Scores models beside Lead-k and the oracle on the same documents, with bootstrap intervals."""
+"""Scores models beside baselines and the oracle on the same documents, with bootstrap intervals."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -69,6 +69,7 @@ def compare(
     model_summaries: Sequence[Sequence[Summary]],
     lead: int = 3,
     limited_length: bool = False,
+    with_lexrank: bool = False,
 ) -> dict[str, Any]:
     """A report of every system. Several models' scores are averaged, as the paper's three checkpoints are."""
     sentences = [Document.of(document).sentences for document in documents]
@@ -76,8 +77,12 @@ def compare(
         [own[index] for index in sorted(ReferenceOverlap(own, reference).greedy())]
         for own, reference in zip(sentences, references, strict=True)
     ]
-    baseline = f"Lead-{lead}"
-    systems = {baseline: [[own[:lead] for own in sentences]], MODEL: model_summaries, "Oracle": [oracles]}
+    baselines = {f"Lead-{lead}": [[own[:lead] for own in sentences]]}
+    if with_lexrank:
+        from .lexrank import lexrank  # sumy is slow to import
+
+        baselines[f"LexRank-{lead}"] = [[lexrank(own, lead) for own in tqdm(sentences, "LexRank", delay=2)]]
+    systems = {**baselines, MODEL: model_summaries, "Oracle": [oracles]}
     measures = {}
     for measure in ("F1", "limited-length recall")[: 1 + limited_length]:
         scores = {
@@ -86,7 +91,7 @@ def compare(
             if runs
         }
         if MODEL in scores:
-            scores[f"{MODEL} minus {baseline}"] = scores[MODEL] - scores[baseline]
+            scores |= {f"{MODEL} minus {name}": scores[MODEL] - scores[name] for name in baselines}
         measures[measure] = {name: bootstrap(values) for name, values in scores.items()}
     return {"documents": len(documents), "measures": measures}
 

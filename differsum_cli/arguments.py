@@ -71,6 +71,7 @@ def make_parser() -> argparse.ArgumentParser:
     evaluate.flag("--max_samples", "score a seeded sample of this many rows", type=_count, metavar="N")
     evaluate.summary_flags()
     evaluate.flag("--lead", "the k of Lead-k (default: --num_sentences, or else 3)", type=_count, metavar="K")
+    evaluate.flag("--lexrank", "also score LexRank, with as many sentences as Lead-k", action="store_true")
     evaluate.flag("--limited_length", "also report limited-length recall (the default for NYT)", action="store_true")
     evaluate.flag(
         "--max_source_tokens", "show the model only this many tokens, as the paper does", type=_count, metavar="N"

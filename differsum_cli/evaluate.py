@@ -21,7 +21,7 @@ from differsum.evaluation import compare, format_report, summarize_all
 from differsum.files.tables import document_input
 from differsum.precision_differsum import resolve_precision
 from differsum.records import add_scores, describe_hardware
-from differsum.sentences_differsum import DocumentInput
+from differsum.sentences_differsum import DocumentInput, text_of
 from differsum.words_differsum import WORD
 
 from .loading import load_pipeline, summary_options
@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
         "data": public_name(args.dataset_name or args.file),
         "split": split,
         "settings": settings,
-        **compare(documents, references, summaries, args.lead or args.num_sentences or 3, limited_length),
+        **compare(documents, references, summaries, args.lead or args.num_sentences or 3, limited_length, args.lexrank),
     }
     print(json.dumps(report, indent=2) if args.json else format_report(report))
     if args.save:
@@ -79,8 +79,7 @@ def _read_pairs(rows: Dataset, args: argparse.Namespace) -> tuple[list[DocumentI
     for row in rows:
         document = document_input(row[args.text_column], args.text_column)
         reference = reference_of(row[args.summary_column], args.summary_column)
-        texts = [document] if isinstance(document, str) else document["sentences"]
-        if WORD.search(reference) and any(map(WORD.search, texts)):
+        if WORD.search(reference) and WORD.search(text_of(document)):
             documents.append(document)
             references.append(reference)
     if not documents:

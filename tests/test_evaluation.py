@@ -46,6 +46,13 @@ def test_several_models_are_averaged_beside_the_baselines():
     assert means == {"Lead-1": 0, "DifferSum": 50, "Oracle": 100, "DifferSum minus Lead-1": 50}
 
 
+def test_lexrank_takes_the_sentence_most_like_the_others():
+    sentences = ["Ferries crossed.", "Storms closed.", "Storms closed bridges, ferries crossed.", "Cats nap.", "1984."]
+    report = compare([{"sentences": sentences}], [sentences[2]], [[["x"]]], 1, with_lexrank=True)
+    scores = report["measures"]["F1"]
+    assert (scores["LexRank-1"]["rouge1"]["mean"], scores["DifferSum minus LexRank-1"]["rouge1"]["mean"]) == (100, -100)
+
+
 def test_the_command_scores_the_pipelines_own_summaries(checkpoint, summarize, tmp_path, capsys):
     rows = made_up_rows(6)
     path = write_rows(tmp_path / "a.jsonl", [*rows, {"article": "", "highlights": "x"}])
