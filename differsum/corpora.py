@@ -46,8 +46,6 @@ def load_files(paths: Sequence[str], columns: Sequence[str], encoding: str | Non
     columns = tuple(dict.fromkeys(columns))
     # With the contents' digests among its arguments, `datasets` never serves a stale copy.
     files = tuple((path, file_digest(Path(path))) for path in paths)
-    if next(_file_rows(files, columns, encoding), None) is None:
-        raise ValueError(f"{', '.join(paths)} has no rows.")
     with _plain_errors():
         return Dataset.from_generator(
             _file_rows,
@@ -59,6 +57,7 @@ def load_files(paths: Sequence[str], columns: Sequence[str], encoding: str | Non
 def _file_rows(
     files: Sequence[tuple[str, str]], columns: Sequence[str], encoding: str | None
 ) -> Iterator[dict[str, str]]:
+    is_empty = True
     for path, _ in files:
         kind = TABLE_FORMATS.get(Path(path).suffix.lower())
         if kind is None:
@@ -71,8 +70,11 @@ def _file_rows(
                     # As JSON, a column may mix strings and lists. Arrow cannot hold a lone surrogate.
                     cells = (json.dumps(cell, ensure_ascii=False).encode(errors="replace").decode() for cell in row)
                     yield dict(zip(columns, cells, strict=True))
+                    is_empty = False
         except ValueError as error:
             raise ValueError(f"{path}: {error}.") from error
+    if is_empty:
+        raise ValueError(f"{', '.join(path for path, _ in files)} has no rows.")
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""`differsum summarize`. Under `accelerate launch`, processes share the input and the first one writes."""
+"""`differsum summarize`. Of several processes, the first one writes."""
 
 import argparse
 import io
@@ -6,27 +6,22 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-import torch
 from tqdm import tqdm
 
 from differsum import SAMPLE_ARTICLE, DifferSumPipeline
 from differsum.files.documents import MAX_BYTES
-from differsum.sentences_differsum import DocumentInput, check_document
 
-from .failures import describe
 from .loading import load_pipeline
-from .sources import STANDARD_INPUT, Source, expand_paths, format_of, sources_in
+from .outcomes import Outcome, join_processes, outcomes_of
+from .sources import STANDARD_INPUT, expand_paths, format_of, sources_in
 from .writers import Summarized, write_json_lines, write_page, write_text
 
 _OUTPUT_FORMATS = {".jsonl": "jsonl", ".json": "jsonl", ".html": "html", ".htm": "html"}
 _BAR_DELAY = 2  # seconds
-_CPU_ROUND, _ACCELERATOR_ROUND = 32, 2048  # documents that a process takes at a time
-
-Outcome = Summarized | str  # a summary, or what went wrong
 
 
 def run(args: argparse.Namespace) -> int:
@@ -41,14 +36,14 @@ def run(args: argparse.Namespace) -> int:
     ):
         raise ValueError(f"--output {args.output} is one of the inputs. Write somewhere else.")
     kind = args.format or _OUTPUT_FORMATS.get(args.output.suffix.lower() if args.output else "", "text")
-    rank, world_size = _join_processes(args)
+    rank, world_size = join_processes(args)
     if world_size > 1 and (STANDARD_INPUT in paths or not args.output):
         raise ValueError("Several processes cannot share standard input or output. Give files, and --output.")
 
     summarize = load_pipeline(args.model, args)
     has_tables = any(format_of(path, args) not in MAX_BYTES for path in paths)
     with_all = args.all_sentences or kind == "html"
-    outcomes = _outcomes(summarize, sources_in(paths, args), with_all, rank, world_size)
+    outcomes = outcomes_of(summarize, sources_in(paths, args), with_all, rank, world_size)
     if rank > 0:
         for _ in outcomes:
             pass
@@ -72,44 +67,6 @@ def run(args: argparse.Namespace) -> int:
             else:
                 write_text(summaries, output, with_names=has_tables or len(paths) > 1 or paths[0] not in inputs)
     return 1 if failures else 0
-
-
-def _join_processes(args: argparse.Namespace) -> tuple[int, int]:
-    if int(os.environ.get("WORLD_SIZE", 1)) == 1 or "LOCAL_RANK" not in os.environ:
-        return 0, 1
-    from accelerate import PartialState
-
-    state = PartialState(cpu=args.device == "cpu" or not torch.accelerator.is_available())
-    args.device = str(state.device)
-    return state.process_index, state.num_processes
-
-
-def _outcomes(
-    summarize: DifferSumPipeline, sources: Iterator[Source], with_all: bool, rank: int, world_size: int
-) -> Iterator[Outcome]:
-    """Every source's outcome, in order. Work goes in rounds, so memory does not grow with the corpus."""
-    size = world_size * (_CPU_ROUND if summarize.device.type == "cpu" else _ACCELERATOR_ROUND)
-    while everyones := list(islice(sources, size)):
-        shares: list[Any] = [_summarize_sources(summarize, everyones[rank::world_size], with_all)] * world_size
-        if world_size > 1:
-            torch.distributed.all_gather_object(shares, shares[0])
-        yield from (shares[index % world_size][index // world_size] for index in range(len(everyones)))
-
-
-def _summarize_sources(summarize: DifferSumPipeline, sources: list[Source], with_all: bool) -> list[Outcome]:
-    documents: dict[int, DocumentInput] = {}
-    outcomes: dict[int, Outcome] = {}
-    for index, source in enumerate(sources):
-        try:
-            check_document(document := source.load(), "it")
-            documents[index] = document
-        except Exception as error:  # each format's library has errors of its own
-            outcomes[index] = f"{source.name}: {describe(error, 'documents')}"
-    results = summarize(list(documents.values()), return_all_sentences=with_all)
-    for (index, document), result in zip(documents.items(), results, strict=True):
-        source, text = sources[index], document if isinstance(document, str) else " ".join(document["sentences"])
-        outcomes[index] = Summarized(source.name, {"source": source.path, **source.place}, text, result)
-    return [outcomes[index] for index in range(len(sources))]
 
 
 def _report_failures(outcomes: Iterator[Outcome], failures: list[str], bar: "tqdm[Any]") -> Iterator[Summarized]:

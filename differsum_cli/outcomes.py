@@ -1,0 +1,58 @@
+"""A summary or a failure for each source, in order. Under `accelerate launch`, processes share the work."""
+
+import argparse
+import os
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import torch
+
+from differsum import DifferSumPipeline
+from differsum.sentences_differsum import DocumentInput, check_document, text_of
+
+from .failures import describe
+from .sources import Source
+from .writers import Summarized
+
+_CPU_ROUND, _ACCELERATOR_ROUND = 32, 2048  # documents that a process takes at a time
+
+Outcome = Summarized | str  # a summary, or what went wrong
+
+
+def join_processes(args: argparse.Namespace) -> tuple[int, int]:
+    if int(os.environ.get("WORLD_SIZE", 1)) == 1 or "LOCAL_RANK" not in os.environ:
+        return 0, 1
+    from accelerate import PartialState
+
+    state = PartialState(cpu=args.device == "cpu" or not torch.accelerator.is_available())
+    args.device = str(state.device)
+    return state.process_index, state.num_processes
+
+
+def outcomes_of(
+    summarize: DifferSumPipeline, sources: Iterator[Source], with_all: bool, rank: int, world_size: int
+) -> Iterator[Outcome]:
+    """Every source's outcome, in order. Work goes in rounds, so memory does not grow with the corpus."""
+    size = world_size * (_CPU_ROUND if summarize.device.type == "cpu" else _ACCELERATOR_ROUND)
+    while everyones := list(islice(sources, size)):
+        shares: list[Any] = [_summarize_sources(summarize, everyones[rank::world_size], with_all)] * world_size
+        if world_size > 1:
+            torch.distributed.all_gather_object(shares, shares[0])
+        yield from (shares[index % world_size][index // world_size] for index in range(len(everyones)))
+
+
+def _summarize_sources(summarize: DifferSumPipeline, sources: list[Source], with_all: bool) -> list[Outcome]:
+    documents: dict[int, DocumentInput] = {}
+    outcomes: dict[int, Outcome] = {}
+    for index, source in enumerate(sources):
+        try:
+            check_document(document := source.load(), "it")
+            documents[index] = document
+        except Exception as error:  # each format's library has errors of its own
+            outcomes[index] = f"{source.name}: {describe(error, 'documents')}"
+    results = summarize(list(documents.values()), return_all_sentences=with_all)
+    for (index, document), result in zip(documents.items(), results, strict=True):
+        source = sources[index]
+        outcomes[index] = Summarized(source.name, {"source": source.path, **source.place}, text_of(document), result)
+    return [outcomes[index] for index in range(len(sources))]
