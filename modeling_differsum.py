@@ -258,6 +258,7 @@ class DifferSumModel(PreTrainedModel):
         sentence_features: Tensor,
         document_lengths: Tensor,
         labels: Tensor | None = None,
+        document_weights: Tensor | float = 1.0,
         **words: Any,
     ) -> DifferSumOutput:
         """
@@ -269,6 +270,7 @@ class DifferSumModel(PreTrainedModel):
             sentence_features: `(sentences, features)`.
             document_lengths: `(documents,)`, in sentences.
             labels: `(sentences,)`, in 0..1.
+            document_weights: `(documents,)`: what each document's loss is multiplied by.
             words: The coverage head's inputs and labels; see `DifferSumProcessor.collate`.
         """
         config, budget = self.config, _token_budget(input_ids.device)
@@ -289,6 +291,7 @@ class DifferSumModel(PreTrainedModel):
             if unigrams is not None and bigrams is not None and log_lengths is not None:
                 weight = config.coverage_loss_weight * config.num_iterations
                 losses = losses + weight * coverage_loss(unigrams, bigrams, log_lengths, words)
+            losses = losses * document_weights
 
         mask = torch.arange(int(document_lengths.max()), device=tokens.device) < document_lengths[:, None]
         return DifferSumOutput(

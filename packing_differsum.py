@@ -70,5 +70,6 @@ def map_runs(
         steps = torch.arange(sizes[runs[0]], device=packed.device)
         mask = steps < lengths[runs, None]
         places = starts[runs, None] + steps * mask
-        output[places[mask]] = function(packed[places], mask)[mask].float()
+        # Added to zeros, because the gradient of an assignment would copy all of `output` for every group.
+        output.index_add_(0, places[mask], function(packed[places], mask)[mask].float())
     return output

@@ -43,6 +43,8 @@ def train(options: TrainingOptions) -> None:
 
     set_seed(options.seed)
     network, processor = load_initial_model(options)
+    if accelerator.device.type == "cpu" and accelerator.mixed_precision == "bf16":
+        network.encoder.set_attn_implementation("eager")  # the fused kernel's bf16 gradient is several times slower
     with accelerator.main_process_first():
         train_set, validation_set = load_examples(options, processor, quiet=not is_main)
     if "trained_document_words" not in options.config_values():

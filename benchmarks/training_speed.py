@@ -19,7 +19,7 @@ from differsum.training.initial_model import load_initial_model
 from differsum.training.optimization import apply_update, make_optimizer
 from differsum.training.options import parse_options
 
-RECIPE = Path(__file__).parents[1] / "recipes" / "bundled.yaml"
+RECIPE = Path(__file__).parents[1] / "recipes" / "news.yaml"
 BATCH_SIZE = 8
 
 

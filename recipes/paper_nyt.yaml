@@ -1,30 +1,5 @@
 # Jia et al. (2021) on the New York Times corpus, which needs a licence from the LDC:
 #   accelerate launch --num_processes 2 train_accelerate.py --recipe recipes/paper_nyt.yaml --output_dir runs/nyt
-# "Ours" marks a value that the paper does not give; docs/architecture.md has the reasons.
-model_name_or_path: albert/albert-xxlarge-v2
+extends: paper_cnndm.yaml
 dataset_name: nyt:data/nyt_corpus  # the folder as distributed
-max_source_tokens: 800
-labels: soft
-config_overrides:
-  window_size: 800  # one window a document, on a grown position table
-  pooling: weighted
-  sentence_features: false
-  document_layers: 2  # ours
-  use_amplifier: true
-  gain: mlp  # ours
-  num_iterations: 4
-  class_weighted: true
-  coverage_head: false
-  selection: trigram
-  summary_sentences: 3  # ours
-max_train_steps: 100000
-num_warmup_steps: 10000
-gradient_accumulation_steps: 2
-weight_decay: 0.0  # Adam, with betas of 0.9 and 0.999
-per_device_train_batch_size: 8  # ours, as is all that follows
-learning_rate: 1.0e-5
-head_learning_rate: 1.0e-4
-lr_scheduler_type: linear
-mixed_precision: fp16
-eval_steps: 2000
-checkpointing_steps: 1000
+dataset_config_name: null

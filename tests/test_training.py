@@ -6,9 +6,11 @@ import torch
 from accelerate.state import AcceleratorState
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from tiny import FAMILIES, made_up_rows, run_trainer, tiny_encoder, write_corpus
+from tiny import FAMILIES, made_up_rows, run_trainer, tiny_encoder, tiny_model, write_corpus, write_rows
 from transformers import pipeline
 
+from differsum.training.batches import make_batch
+from differsum.training.examples import load_examples
 from differsum.training.initial_model import load_initial_model
 from differsum.training.options import parse_options
 
@@ -133,6 +135,41 @@ def test_flags_override_a_recipe(tmp_path):
     (tmp_path / "r.yaml").write_text("learning_rat: 1")
     with pytest.raises(ValueError, match="unknown options: learning_rat"):
         parse_options(["--recipe", str(tmp_path / "r.yaml")])
+
+
+def test_a_recipe_extends_another(tmp_path):
+    (tmp_path / "base.yaml").write_text("train_file: a.csv\nseed: 4\nconfig_overrides: {gain: linear, dropout: 0.5}")
+    (tmp_path / "r.yaml").write_text("extends: base.yaml\nseed: 5\nconfig_overrides: [dropout=0.2]")
+    flags = f"--recipe {tmp_path}/r.yaml --output_dir o".split()
+    options = parse_options(flags)
+    assert (options.train_file, options.seed) == ("a.csv", 5)
+    assert options.config_values() == {"gain": "linear", "dropout": 0.2}
+    (tmp_path / "base.yaml").write_text("extends: r.yaml")
+    with pytest.raises(ValueError, match="extends itself"):
+        parse_options(flags)
+
+
+@pytest.mark.parametrize("recipe", sorted(RECIPES.glob("study/*.yaml")), ids=lambda path: path.stem)
+def test_a_study_recipe_differs_from_its_base_in_one_value(recipe):
+    def values(path):
+        options = parse_options(["--recipe", str(path), "--output_dir", "o", "--dataset_name", "d"])
+        return vars(options) | options.config_values() | {"recipe": None, "config_overrides": None}
+
+    own, base = values(recipe), values(recipe.with_stem("default" if "default" in recipe.stem else "paper"))
+    assert sum(base.get(name) != value for name, value in own.items()) == (recipe.stem not in ("paper", "default"))
+
+
+def test_a_rows_weight_multiplies_its_loss(flags, tmp_path):
+    rows = [row | {"weight": weight} for row, weight in zip(made_up_rows(2), (1, "2.5"), strict=True)]
+    path = str(write_rows(tmp_path / "a.jsonl", rows))
+    flags += ["--dataset_name", "", "--train_file", path, "--validation_file", path]
+    model, processor = tiny_model()
+
+    def losses(*extra):
+        examples, _ = load_examples(parse_options([*flags, *extra]), processor, quiet=True)
+        return model(**make_batch(examples, [0, 1], processor)).document_losses
+
+    torch.testing.assert_close(losses("--weight_column", "weight"), losses() * torch.tensor([1, 2.5]))
 
 
 @pytest.mark.parametrize(

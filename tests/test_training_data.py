@@ -123,6 +123,7 @@ def test_own_labels_need_no_summary(tmp_path):
         ([{"body": 5, "gist": "x"}], COLUMNS, "column 'body' must hold a string"),
         ([{"article": "One. Two.", "y": [1]}], ["--label_column", "y"], "row 1 has 1 labels for 2 sentences"),
         ([{"article": "One. Two.", "y": [0, 7]}], ["--label_column", "y"], "a number in 0..1"),
+        ([ROWS[0] | {"w": -1}], [*COLUMNS, "--weight_column", "w"], "'w' of row 1 must be a positive number"),
     ],
 )
 def test_bad_data_names_its_cause(rows, flags, message, tmp_path):

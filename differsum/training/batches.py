@@ -27,13 +27,15 @@ def _epoch_order(size: int, seed: int, epoch: int) -> np.ndarray:
 
 
 def make_batch(examples: Dataset, indices: Sequence[int], processor: DifferSumProcessor) -> BatchFeature:
-    rows = (examples[int(index)] for index in indices)
-    return processor.collate(
+    rows = [examples[int(index)] for index in indices]
+    batch = processor.collate(
         [
             processor.encode(Document.of({"sentences": row["sentences"]}), row["labels"], row["reference"])
             for row in rows
         ]
     )
+    batch["document_weights"] = torch.tensor([row["weight"] for row in rows])
+    return batch
 
 
 @dataclass(frozen=True)

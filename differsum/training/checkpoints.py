@@ -28,6 +28,7 @@ _FIXED_OPTIONS = (
     "frozen_parameters",
     "labels",
     "label_column",
+    "weight_column",
     "learning_rate",
     "head_learning_rate",
     "weight_decay",

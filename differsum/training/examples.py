@@ -1,8 +1,10 @@
 """Turns a corpus into labelled examples, which `datasets` caches."""
 
+import math
 import sys
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from datasets import Dataset, Features, List, Value
@@ -16,12 +18,13 @@ from ..words_differsum import WORD, stems
 from .options import TrainingOptions
 
 # Raise it when splitting or labelling changes, so that cached examples are made again.
-_EXAMPLES_VERSION = 1
+_EXAMPLES_VERSION = 2
 _HELD_OUT_SHARE = 0.05
 _FEATURES = Features(
     sentences=List(Value("string")),
     labels=List(Value("float32")),
     reference=Value("string"),
+    weight=Value("float32"),
     words=Value("int64"),
     was_cut=Value("bool"),
     skip_reason=Value("string"),
@@ -35,6 +38,8 @@ def load_examples(options: TrainingOptions, processor: DifferSumProcessor, quiet
         columns["label_column"] = options.label_column
     else:
         columns["summary_column"] = options.summary_column
+    if options.weight_column:
+        columns["weight_column"] = options.weight_column
     train, validation = _load_splits(options, columns)
     train = sample_rows(train, options.max_train_samples, options.seed)
     validation = sample_rows(validation, options.max_eval_samples)
@@ -113,7 +118,7 @@ def _label_row(
     version: int,
 ) -> dict[str, Any]:
     def skip(reason: str) -> dict[str, Any]:
-        return dict(sentences=[], labels=[], reference="", words=0, was_cut=False, skip_reason=reason)
+        return dict(sentences=[], labels=[], reference="", weight=0.0, words=0, was_cut=False, skip_reason=reason)
 
     text_column, label_column = columns["text_column"], columns.get("label_column")
     sentences = Document.of(document_input(row[text_column], text_column)).sentences
@@ -141,10 +146,20 @@ def _label_row(
         sentences=sentences[:kept],
         labels=labels[:kept],
         reference=reference,
+        weight=_weight_of(row, index, columns.get("weight_column")),
         words=len(stems(" ".join(sentences[:kept]))),
         was_cut=kept < len(sentences),
         skip_reason="",
     )
+
+
+def _weight_of(row: dict[str, Any], index: int, column: str | None) -> float:
+    if column is None:
+        return 1.0
+    with suppress(TypeError, ValueError):
+        if 0 < (weight := float(row[column])) < math.inf:
+            return weight
+    raise ValueError(f"Column {column!r} of row {index + 1} must be a positive number, not {row[column]!r:.60}.")
 
 
 def _checked_labels(labels: Any, sentences: int, place: str) -> list[float]:

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import torch
 from datasets import Dataset
@@ -26,6 +27,13 @@ def save_model(model: DifferSumModel, processor: DifferSumProcessor, folder: Pat
     processor.tokenizer.save_pretrained(folder)
 
 
+def public_options(options: TrainingOptions) -> dict[str, Any]:
+    """The options as a card may tell them, without the user's folders."""
+    public = {name: value for name, value in asdict(options).items() if name not in _PRIVATE_OPTIONS}
+    public |= {name: public_name(public[name]) for name in _PATH_OPTIONS if public[name]}
+    return public | {"model_name_or_path": public["model_name_or_path"] or "DifferSum's bundled checkpoint"}
+
+
 def export(
     best: Path,
     processor: DifferSumProcessor,
@@ -41,9 +49,7 @@ def export(
     model.config.dtype = model.config.encoder_config.dtype = torch.float32
     model.config.save_pretrained(folder)
 
-    public = {name: value for name, value in asdict(options).items() if name not in _PRIVATE_OPTIONS}
-    public |= {name: public_name(public[name]) for name in _PATH_OPTIONS if public[name]}
-    public["model_name_or_path"] = public["model_name_or_path"] or "DifferSum's bundled checkpoint"
+    public = public_options(options)
     training = {
         "options": public,
         "documents": progress.settings["documents"],

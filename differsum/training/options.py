@@ -37,6 +37,7 @@ class TrainingOptions:
     text_column: str = _flag("article", "Holds a string or a list of sentences.")
     summary_column: str = _flag("highlights", "Holds the reference summary.")
     label_column: str | None = _flag(None, "Holds your own label in 0..1 for each sentence.")
+    weight_column: str | None = _flag(None, "Holds a positive number that multiplies the row's loss.")
     labels: Literal["hard", "soft", "expected"] = _flag("expected", "How references become labels.")
     max_train_samples: int | None = _flag(None, "Train on a seeded sample of this many rows.")
     max_eval_samples: int | None = _flag(None, "Validate on a seeded sample of this many rows.")
@@ -90,20 +91,35 @@ class TrainingOptions:
         return {name: yaml.safe_load(value) for name, value in pairs}
 
 
-def _recipe_flags(path: str) -> list[str]:
-    """A recipe as command-line words, so that one parser checks both."""
-    recipe = yaml.safe_load(Path(path).read_bytes())
+def _read_recipe(path: Path, extended_by: tuple[Path, ...] = ()) -> dict[str, Any]:
+    """A recipe's values, over those of the recipe that it `extends`."""
+    if path.resolve() in extended_by:
+        raise ValueError(f"{path} extends itself.")
+    recipe = yaml.safe_load(path.read_bytes())
     if not isinstance(recipe, dict):
         raise ValueError(f"{path} must be a YAML mapping of option names to values.")
+    if isinstance(overrides := recipe.get("config_overrides") or [], dict):
+        overrides = [f"{name}={value}" for name, value in overrides.items()]
+    base = {}
+    if "extends" in recipe:
+        base = _read_recipe(path.parent / str(recipe.pop("extends")), (*extended_by, path.resolve()))
+    return base | recipe | {"config_overrides": [*base.get("config_overrides", []), *_listed(overrides)]}
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _recipe_flags(path: str) -> list[str]:
+    """A recipe as command-line words, so that one parser checks both."""
+    recipe = _read_recipe(Path(path))
     unknown = recipe.keys() - {option.name for option in fields(TrainingOptions)}
     if unknown:
         raise ValueError(f"{path} sets unknown options: {', '.join(sorted(map(str, unknown)))}.")
     words = []
     for name, value in recipe.items():
-        if isinstance(value, dict):
-            value = [f"{key}={item}" for key, item in value.items()]
         if value is not None and value != []:
-            words += [f"--{name}", *map(str, value if isinstance(value, list) else [value])]
+            words += [f"--{name}", *map(str, _listed(value))]
     return words
 
 

@@ -1,6 +1,4 @@
-# The bundled checkpoint. model_card.md has its hardware, time and scores.
-#   python recipes/news_mix.py CORPUS data/news
-#   accelerate launch --cpu train_accelerate.py --recipe recipes/bundled.yaml --output_dir runs/bundled
+# The first stage of the bundled checkpoint; bundled.sh runs both.
 model_name_or_path: sentence-transformers/all-MiniLM-L6-v2
 encoder_layers: 4  # of six: a third less work, in training and in use
 encoder_dropout: 0.0  # one pass cannot overfit, and attention without dropout is fused

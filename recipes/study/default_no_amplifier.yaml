@@ -1,0 +1,2 @@
+extends: default.yaml
+config_overrides: {use_amplifier: false}

@@ -1,0 +1,2 @@
+extends: paper.yaml
+labels: hard

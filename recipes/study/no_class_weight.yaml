@@ -1,0 +1,2 @@
+extends: paper.yaml
+config_overrides: {class_weighted: false}

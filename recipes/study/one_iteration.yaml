@@ -1,0 +1,2 @@
+extends: paper.yaml
+config_overrides: {num_iterations: 1}

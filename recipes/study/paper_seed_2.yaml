@@ -1,0 +1,2 @@
+extends: paper.yaml
+seed: 2
