@@ -15,7 +15,8 @@ from .words_differsum import Floats, Ngrams, count_words
 
 # Up to this many sentences, every set among this many candidates is tried.
 _LARGEST_ENUMERATED, _FEWEST_CANDIDATES = 4, 8
-_CANDIDATES_PER_PLACE = 2
+_CANDIDATES_PER_PLACE, _GREEDY_CANDIDATES_PER_PLACE = 2, 4
+_FULL_SENTENCE = 15  # words
 _OPENERS_TRIED = 3
 # Whole sentences need more words than a reference does to say the same.
 _WORDS_PER_REFERENCE_WORD = 1.3
@@ -58,17 +59,14 @@ def select(document: ScoredDocument, length: Length, selection: str, config: Dif
 
     When no sentence fits `max_words`, this is the best one, which the caller must shorten.
     """
-    # The other two selections are the paper's, and stay close to the scores.
-    find_unwanted = find_asides if selection == "coverage" else find_headings
-    ranked, reserve = _rank_distinct(document, find_unwanted(document.sentences, document.ngrams.sentence_lengths))
-    if not ranked:
-        return []
+    lengths = document.ngrams.sentence_lengths
     choose = partial(_choose, document, length, selection, config)
-    return (
-        _with_clear_opening(choose, document.sentences, ranked, reserve)
-        if selection == "coverage"
-        else choose(ranked, reserve)
-    )
+    if selection != "coverage":  # these two are the paper's, and stay close to the scores
+        return choose(*_rank_distinct(document, document.logits, find_headings(document.sentences, lengths)))
+    # A meeting's oracle is pieced together from scraps, so scraps score well. But a scrap fills a place with little.
+    merits = document.logits + np.log(lengths.clip(1, _FULL_SENTENCE) / _FULL_SENTENCE)
+    ranked, reserve = _rank_distinct(document, merits, find_asides(document.sentences, lengths))
+    return _with_clear_opening(choose, document.sentences, ranked, reserve) if ranked else []
 
 
 def _with_clear_opening(
@@ -100,6 +98,8 @@ def _choose(
     ranked: list[int],
     reserve: list[int],
 ) -> list[int]:
+    if not ranked:
+        return []
     if length.max_words is not None:
         return sorted(_fill_words(document, ranked, reserve, length.max_words, selection))
 
@@ -126,8 +126,8 @@ def _choose(
     return sorted(ranked[:count])
 
 
-def _rank_distinct(document: ScoredDocument, is_unwanted: Flags) -> tuple[list[int], list[int]]:
-    """Sentences by falling score, without repeats; then a reserve, used only to make up an exact number.
+def _rank_distinct(document: ScoredDocument, merits: Floats, is_unwanted: Flags) -> tuple[list[int], list[int]]:
+    """Sentences by falling merit, without repeats; then a reserve, used only to make up an exact number.
 
     The reserve has the unwanted, the wordless, and those that repeat another but for case and punctuation.
     """
@@ -136,7 +136,7 @@ def _rank_distinct(document: ScoredDocument, is_unwanted: Flags) -> tuple[list[i
     seen_texts, seen_words = {""}, {b""}
     ranked: list[int] = []
     reserve: list[int] = []
-    for index in np.argsort(-document.logits, kind="stable").tolist():
+    for index in np.argsort(-merits, kind="stable").tolist():
         text = " ".join(document.sentences[index].split())
         words = ngrams.unigrams[ends[index] - ngrams.sentence_lengths[index] : ends[index]].tobytes()
         if text not in seen_texts:
@@ -166,7 +166,7 @@ def _search(document: ScoredDocument, candidates: list[int], reference_length: f
 
 
 def _cover(document: ScoredDocument, ranked: list[int], count: int) -> list[int]:
-    candidates = ranked[: max(_FEWEST_CANDIDATES, _CANDIDATES_PER_PLACE * count)]
+    candidates = ranked[: _FEWEST_CANDIDATES if count <= _LARGEST_ENUMERATED else _GREEDY_CANDIDATES_PER_PLACE * count]
     # Against a short reference, a long summary's F1 would favour the shortest sentences.
     words = document.ngrams.sentence_lengths[ranked[:count]].sum()
     search = _search(document, candidates, words / _WORDS_PER_REFERENCE_WORD**2)

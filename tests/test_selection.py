@@ -65,6 +65,15 @@ def test_a_longer_document_gets_a_longer_summary(selection):
     assert 2 <= size(30) <= 4 < size(500) < size(3000) < 30
 
 
+def test_coverage_prefers_full_sentences_to_scraps_that_score_a_little_higher():
+    scraps = [f"Yeah, okay, scrap{number}." for number in range(30)]
+    points = [
+        f"We agreed that the remote will have feature{number} when it goes on sale next year." for number in range(5)
+    ]
+    document = scored(scraps + points, " ".join(points), [0.5] * 30 + [0.0] * 5)
+    assert select(document, Length(num_sentences=5), "coverage", CONFIG) == [30, 31, 32, 33, 34]
+
+
 def test_a_heading_is_passed_over_in_prose_but_not_in_a_list():
     prose = scored(["Storm warning", "A storm is on its way.", "Stay at home."], "storm warning")
     assert select(prose, Length(num_sentences=2), "coverage", CONFIG) == [1, 2]
