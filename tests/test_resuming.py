@@ -6,7 +6,7 @@ import pytest
 import torch
 from accelerate import Accelerator
 from safetensors.torch import load_file
-from tiny import run_trainer, write_corpus
+from tiny import made_up_rows, run_trainer, write_corpus, write_rows
 
 from differsum import train
 
@@ -65,3 +65,13 @@ def test_resuming_with_other_settings_or_data_is_refused(flags, interrupted, tmp
     with pytest.raises(ValueError, match="validation_data was"):
         run_trainer(*resume, "--validation_file", write_corpus(tmp_path / "other.jsonl", 5, seed=7))
     assert (tmp_path / "out/checkpoints/state-9").is_dir()
+
+
+def test_resuming_with_other_row_weights_is_refused(flags, tmp_path):
+    def weighted(weight):
+        path = write_rows(tmp_path / f"{weight}.jsonl", [row | {"weight": weight} for row in made_up_rows(8)])
+        return [*flags, "--dataset_name", "", "--train_file", path, "--weight_column", "weight"]
+
+    run_trainer(*weighted(1))
+    with pytest.raises(ValueError, match="training_data was"):
+        run_trainer(*weighted(2), "--resume_from_checkpoint", "latest")

@@ -70,6 +70,8 @@ def _digest(examples: Dataset) -> str:
     digest = hashlib.sha256()
     for batch in examples.iter(1000):
         digest.update(json.dumps([batch["sentences"], batch["reference"]]).encode())
+        if set(batch["weight"]) != {1.0}:
+            digest.update(json.dumps(batch["weight"]).encode())
     return digest.hexdigest()[:12]
 
 
