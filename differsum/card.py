@@ -69,5 +69,7 @@ def _describe_training(training: dict[str, Any]) -> str:
         "Parameters": f"{training['parameters'] / 1e6:.1f} million",
         "Hardware and time": f"{training['hardware']}; {training['seconds'] / 60:.0f} minutes",
     }
+    if share := options.get("undo_share"):
+        rows["Kept"] += f"; then moved {share:.0%} of the way back to the starting weights"
     table = "\n".join(f"| {name} | {value} |" for name, value in rows.items())
     return f"| | |\n|---|---|\n{table}\n\n`{TRAINING_FILE}` has every option."

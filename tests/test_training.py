@@ -59,6 +59,17 @@ def test_fine_tuning_starts_from_the_checkpoint_and_frozen_parts_stay(flags, che
     assert record(tmp_path / "out", "config.json")["window_size"] == 48
 
 
+def test_a_finished_run_can_be_partly_undone(flags, checkpoint, tmp_path):
+    fine_tune = [*flags, "--model_name_or_path", checkpoint, "--learning_rate", 0.01]
+    run_trainer(*fine_tune)
+    start, trained = (load_file(folder / "model.safetensors") for folder in (checkpoint, tmp_path / "out"))
+    trained = {name: weight.clone() for name, weight in trained.items()}
+    run_trainer(*fine_tune, "--undo_share", 0.25, "--resume_from_checkpoint", "latest")
+    expected = {name: 0.25 * start[name] + 0.75 * trained[name] for name in start}
+    torch.testing.assert_close(load_file(tmp_path / "out/model.safetensors"), expected)
+    assert "moved 25% of the way back" in (tmp_path / "out/README.md").read_text()
+
+
 def test_half_precision_is_only_for_storage(flags, tmp_path):
     run_trainer(*flags, "--save_dtype", "float16")
     assert {tensor.dtype for tensor in load_file(tmp_path / "out/model.safetensors").values()} == {torch.float16}
@@ -179,6 +190,7 @@ def test_a_rows_weight_multiplies_its_loss(flags, tmp_path):
         ("--frozen_parameters nothing.*", "matches no parameter"),
         ("--encoder_layers 9", "the encoder has 2"),
         ("--per_device_train_batch_size 0", "at least 1"),
+        ("--undo_share 1", "below 1"),
         ("--train_file a.csv", "either --dataset_name or --train_file"),
         ("--resume_from_checkpoint nowhere", "no saved state"),
         ("--report_to tensorbored", "tensorbored"),

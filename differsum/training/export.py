@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from accelerate.utils import set_seed
 from datasets import Dataset
 
 from ..card import write_card
@@ -16,6 +17,7 @@ from ..processing_differsum import DifferSumProcessor
 from ..records import TRAINING_FILE, add_scores, describe_hardware, write_record
 from ..sentences_differsum import DocumentInput
 from .checkpoints import Progress
+from .initial_model import load_initial_model
 from .options import TrainingOptions
 
 _PATH_OPTIONS = ("recipe", "model_name_or_path", "dataset_name", "train_file", "validation_file")
@@ -34,6 +36,15 @@ def public_options(options: TrainingOptions) -> dict[str, Any]:
     return public | {"model_name_or_path": public["model_name_or_path"] or "DifferSum's bundled checkpoint"}
 
 
+@torch.no_grad()
+def _move_towards_start(model: DifferSumModel, options: TrainingOptions, share: float) -> None:
+    """Averaging with the start keeps more of what it did well on other data (Wortsman et al., 2022)."""
+    set_seed(options.seed)  # new layers then begin as they did in the run
+    start, _ = load_initial_model(options)
+    for name, parameter in model.named_parameters():
+        parameter.lerp_(start.get_parameter(name), share)
+
+
 def export(
     best: Path,
     processor: DifferSumProcessor,
@@ -43,8 +54,10 @@ def export(
     device: torch.device,
 ) -> None:
     folder = Path(options.output_dir)
-    model = DifferSumModel.from_pretrained(best, config=processor.config, dtype=getattr(torch, options.save_dtype))
-    save_model(model, processor, folder)
+    model = DifferSumModel.from_pretrained(best, config=processor.config, dtype=torch.float32)
+    if options.undo_share:
+        _move_towards_start(model, options, options.undo_share)
+    save_model(model.to(getattr(torch, options.save_dtype)), processor, folder)
     # Half precision is for storage. The config's type decides how weights load, and a CPU needs float32.
     model.config.dtype = model.config.encoder_config.dtype = torch.float32
     model.config.save_pretrained(folder)

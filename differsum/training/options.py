@@ -58,6 +58,7 @@ class TrainingOptions:
     )
     num_warmup_steps: int | None = _flag(None, "Default: 6%% of the updates.")
     max_grad_norm: float = _flag(1.0, "Clip gradients to this norm. Zero turns clipping off.")
+    undo_share: float | None = _flag(None, "Move the final weights this share of the way back to where they began.")
     mixed_precision: Literal["no", "fp16", "bf16"] | None = _flag(None, "Default: Accelerate's setting.")
     seed: int = _flag(0, "Seeds the weights, the sampling and dropout.")
 
@@ -77,6 +78,8 @@ class TrainingOptions:
             raise ValueError("Give either --dataset_name or --train_file.")
         if self.overwrite_output_dir and self.resume_from_checkpoint:
             raise ValueError("Give either --overwrite_output_dir or --resume_from_checkpoint.")
+        if self.undo_share is not None and not 0 <= self.undo_share < 1:
+            raise ValueError(f"--undo_share must be at least 0 and below 1, not {self.undo_share}.")
         may_be_zero = {"seed", "dataloader_num_workers", "num_warmup_steps"}
         for name, value in vars(self).items():
             minimum = 1 if type(value) is int and name not in may_be_zero else 0
