@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hub_stand_in import running_hub
@@ -13,6 +14,7 @@ from transformers import pipeline
 
 from differsum_cli.__main__ import main
 
+OLDEST = os.environ.get("OLDEST_TRANSFORMERS")
 WITHOUT_THE_PACKAGE = """
 import json, sys
 sys.modules["differsum"] = None
@@ -56,6 +58,19 @@ def assert_remote_code_agrees(source, folder, tmp_path, **environment):
 
 def test_a_saved_folder_works_without_the_package(checkpoint, tmp_path):
     assert_remote_code_agrees(checkpoint, checkpoint, tmp_path)
+
+
+@pytest.mark.skipif(not OLDEST, reason="OLDEST_TRANSFORMERS names no folder; .ci/run installs one")
+def test_checkpoints_cross_between_the_oldest_transformers_and_the_newest(checkpoint, tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    for folder in (old, new):
+        folder.mkdir()
+    assert_remote_code_agrees(checkpoint, checkpoint, old, PYTHONPATH=OLDEST)
+    saved_by = json.loads((old / "copy/config.json").read_bytes())["transformers_version"]
+    assert f'"transformers>={saved_by.removesuffix(".0")},' in (Path(__file__).parents[1] / "setup.py").read_text()
+    assert_remote_code_agrees(old / "copy", checkpoint, new)
+    by_the_package = [pipeline(model=str(folder), device="cpu")(ARTICLE) for folder in (checkpoint, old / "copy")]
+    assert by_the_package[0] == by_the_package[1]
 
 
 def test_push_then_load_by_repo_id(flags, tmp_path):
