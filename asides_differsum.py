@@ -9,13 +9,15 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from .layout_differsum import ends_sentence
-from .words_differsum import Ints
+from .layout_differsum import ends_sentence, opens_item
+from .words_differsum import Ints, count_words
 
 Flags = NDArray[np.bool_]
 
 # In words. A longer lead-in says something of its own before its list.
 _LONGEST_HEADING, _LONGEST_FRAGMENT, _LONGEST_LEAD_IN = 10, 2, 19
+# Where under this share of the words lie in lines with no full stop, even a line this long is a heading.
+_RARELY_OPEN, _LONGEST_SECTION_TITLE = 0.1, 25
 _LONGEST_CITATION_GAP = 4  # the splitter may cut one entry into this many sentences with no year or page
 
 _OPENS_ASIDE = regex.compile(
@@ -59,8 +61,9 @@ _SELF_REFERENCE = (
     "module|tool|repository|act|bill|meeting|week|month|quarter|year|morning|is the \\w* ?moment"
 )
 _EMPTY_IT = r"(?: is| was|['’]s| has been| seems| may| might| can)(?: \S+){1,4} (?:that|to|whether|how|if)\b"
+_SPEAKER = regex.compile(r"\p{Lu}[\w.]*(?: [\w.]+){0,2}: ")
 _POINTS_BACK = regex.compile(
-    r"(?i)^(?-i:\p{Lu}\w*(?: [\w.]+){0,2}: )?\W*"  # after any speaker's name
+    rf"(?i)^(?-i:{_SPEAKER.pattern})?\W*"
     rf"(?:he|she|they|his|her|their|its|it(?!{_EMPTY_IT})|this(?! (?:{_SELF_REFERENCE})\b)|these(?! days)|"
     r"that(?= is| was|['’]s| means)|those(?! who)|such|the (?:latter|pair|duo|same)|the \d+-year-old(?=,| \w+ed\b)|"
     r"but|and|yet|also|then|however|therefore|thus|hence|moreover|furthermore|meanwhile|instead|nevertheless|"
@@ -85,9 +88,9 @@ def find_asides(sentences: Sequence[str], lengths: Ints) -> Flags:
     """Headings, captions, bylines, mail headers, markup, code, reference entries and fragments."""
     texts = [" ".join(sentence.split()) for sentence in sentences]
     is_aside = np.array(list(map(_is_marked, texts)), dtype=bool)
-    is_aside[[*_fenced_code(texts), *_reference_list(texts)]] = True
+    is_aside[[*_fenced_code(texts), *_reference_list(texts), *_section_titles(texts, lengths)]] = True
     for shape in (
-        (lengths <= _LONGEST_FRAGMENT).tolist(),
+        [size - _speaker_words(text) <= _LONGEST_FRAGMENT for text, size in zip(texts, lengths, strict=True)],
         [text.isupper() and text.isascii() for text in texts],
         [size <= _LONGEST_LEAD_IN and bool(_LEADS_IN.match(text)) for text, size in zip(texts, lengths, strict=True)],
         [3 * sum(map(str.isalpha, text)) < len(text) for text in texts],  # formulas and tables
@@ -104,10 +107,24 @@ def _is_marked(text: str) -> bool:
     return bool(_OPENS_ASIDE.match(text)) or any(mark.search(lower) for mark in _MARKS_ASIDE)
 
 
+def _speaker_words(text: str) -> int:
+    speaker = _SPEAKER.match(text)
+    return count_words(speaker[0]) if speaker else 0
+
+
 def _if_unusual(flags: list[bool], lengths: Ints) -> Flags:
     """A shape that most of a document's words have is its style, as in notes or a transcript, and marks nothing."""
     marked = np.array(flags, dtype=bool)
     return marked & (lengths[marked].sum() < lengths[~marked].sum())
+
+
+def _section_titles(texts: list[str], lengths: Ints) -> Iterator[int]:
+    """A paper's headings can state a whole finding. In well-punctuated text, the missing full stop marks them."""
+    is_open = np.array([not ends_sentence(text) for text in texts], dtype=bool)
+    if lengths[is_open].sum() < _RARELY_OPEN * lengths.sum():
+        for index in np.flatnonzero(is_open[:-1] & ~is_open[1:]).tolist():
+            if lengths[index] <= _LONGEST_SECTION_TITLE and not opens_item(texts[index]):
+                yield index
 
 
 def _fenced_code(texts: list[str]) -> Iterator[int]:

@@ -74,6 +74,17 @@ def test_a_reference_list_ends_where_its_years_do():
     assert asides(*entries, "The appendix lists every crossing that was cancelled.") == entries
 
 
+def test_a_long_heading_is_an_aside_only_in_well_punctuated_text():
+    heading = "Electric ferries cut the crossing time without raising the cost of a ticket"
+    assert asides(heading, *PROSE * 4) == [heading]
+    assert asides(f"- {heading}", *PROSE * 4) == []
+    assert asides(heading, *PROSE) == []
+
+
+def test_a_speakers_name_does_not_make_a_fragment_a_sentence():
+    assert asides("Second Deputy Chair: Sure.", "Second Deputy Chair: We bought two.") == ["Second Deputy Chair: Sure."]
+
+
 def test_fenced_code_is_set_aside():
     code = ["```python", "The string that this program prints is a sentence.", "```"]
     assert asides(*code, "The program prints one line.") == code
