@@ -37,7 +37,7 @@ BENCHMARKS = ["matplotlib", "rouge-metric", "rouge-score"]
 
 setup(
     name="differsum",
-    version="0.1.0",
+    version="0.2.0",
     description="Extractive summarization for Hugging Face: verbatim sentences with offsets, at any length",
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",

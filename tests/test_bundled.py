@@ -58,6 +58,12 @@ def test_case_and_spacing_do_not_move_the_scores(bundled):
     assert scores(one) == pytest.approx(scores(other), abs=1e-5)
 
 
+def test_a_long_document_gets_a_longer_summary_than_a_story(bundled):
+    manual = "\n\n".join(page.read_text() for page in sorted(ROOT.glob("docs/*.md")))
+    story, long = (len(result["sentences"]) for result in bundled([ARTICLE, manual]))
+    assert story <= 4 < long
+
+
 def test_the_card_holds_the_figures_of_these_weights():
     card = (ROOT / "model_card.md").read_text()
     assert "DifferSum minus Lead-3" in card
