@@ -1,6 +1,7 @@
 """A summary or a failure for each source, in order. Under `accelerate launch`, processes share the work."""
 
 import argparse
+import atexit
 import os
 from collections.abc import Iterator
 from itertools import islice
@@ -26,6 +27,7 @@ def join_processes(args: argparse.Namespace) -> tuple[int, int]:
     from accelerate import PartialState
 
     state = PartialState(cpu=args.device == "cpu" or not torch.accelerator.is_available())
+    atexit.register(state.destroy_process_group)  # its threads can abort a process that exits while they live
     args.device = str(state.device)
     return state.process_index, state.num_processes
 
