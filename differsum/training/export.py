@@ -38,7 +38,7 @@ def public_options(options: TrainingOptions) -> dict[str, Any]:
 
 @torch.no_grad()
 def _move_towards_start(model: DifferSumModel, options: TrainingOptions, share: float) -> None:
-    """Averaging with the start keeps more of what it did well on other data (Wortsman et al., 2022)."""
+    """Averaging with the start keeps more of what it did well on other data."""
     set_seed(options.seed)  # new layers then begin as they did in the run
     start, _ = load_initial_model(options)
     for name, parameter in model.named_parameters():
