@@ -1,13 +1,16 @@
 """The settings of a DifferSum model, as stored in `config.json`."""
 
 import copy
+import os
+from pathlib import Path
 from typing import Any
 
 from transformers import AutoConfig, PretrainedConfig
 
-TASK = "extractive-summarization"
+from differsum_core.remote_code import write_code
+from differsum_core.settings import SELECTIONS, TASK
+
 FORMAT_VERSION = 1
-SELECTIONS = ("coverage", "trigram", "top")
 _AUTO_MAP = {
     "AutoConfig": "configuration_differsum.DifferSumConfig",
     "AutoModel": "modeling_differsum.DifferSumModel",
@@ -43,6 +46,9 @@ class DifferSumConfig(PretrainedConfig):
 
     model_type = "differsum"
     sub_configs = {"encoder_config": AutoConfig}
+    keys_to_ignore_at_inference = [  # `Trainer.predict` then returns the logits alone
+        *("sentence_mask", "document_losses", "unigram_logits", "bigram_logits", "log_lengths", "hidden_states")
+    ]
     pipelines_type: type[dict[str, Any]] = dict  # the installed package replaces it; see its `register`
 
     def __init__(
@@ -124,3 +130,9 @@ class DifferSumConfig(PretrainedConfig):
         """Every saved config names the code beside it, so that any saved folder serves the task."""
         # From the constants, because `pipeline` writes classes into the config's own entry.
         return super().to_dict() | copy.deepcopy({"auto_map": _AUTO_MAP, "custom_pipelines": _PIPELINES})
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
+        """Writes `config.json` and the code that it names. Saving a model calls this."""
+        Path(save_directory).mkdir(parents=True, exist_ok=True)
+        write_code(Path(save_directory))
+        super().save_pretrained(save_directory, *args, **kwargs)

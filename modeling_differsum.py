@@ -3,7 +3,9 @@
 Tensors are packed: a batch's tokens, words and sentences each lie end to end, with lengths beside them.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,25 +14,25 @@ from torch.nn import functional as F
 from transformers import AutoModel, PreTrainedModel
 from transformers.utils import ModelOutput
 
-from .configuration_differsum import DifferSumConfig
-from .features_differsum import NUM_SENTENCE_FEATURES, NUM_WORD_FEATURES
-from .packing_differsum import (
+from configuration_differsum import DifferSumConfig
+from differsum_core.network.features import NUM_SENTENCE_FEATURES, NUM_WORD_FEATURES
+from differsum_core.network.losses import COUNT_LEVELS, bigram_loss, length_loss, sentence_loss, unigram_loss
+from differsum_core.network.packing import (
     group_mean,
     group_sum,
     map_runs,
     run_numbers,
     run_positions,
-    run_starts,
     split_runs,
 )
+from differsum_core.network.token_states import TokenStates
 
-# `save_pretrained` copies the files that this one imports, and a saved folder must hold the pipeline.
-from .pipeline_differsum import DifferSumPipeline  # noqa: F401
-
-COUNT_LEVELS = 4  # the coverage head asks whether a word is in the reference at least 1, 2, 3 and 4 times
 PADDING_LOGIT = -1e4
 # A CPU is fastest on work that fits its cache; an accelerator needs much more to stay busy.
 CPU_TOKEN_BUDGET, ACCELERATOR_TOKEN_BUDGET = 1536, 65536
+_PIECE = 8192  # tokens or words at a time above the encoder, so that a book's are never all in memory
+
+ProcessorInput = Any  # a tensor that the processor supplies whenever the model's config needs it
 
 
 @dataclass
@@ -44,6 +46,7 @@ class DifferSumOutput(ModelOutput):
         unigram_logits: `(unigrams, 4)`: whether the reference holds each stem at least 1 to 4 times.
         bigram_logits: `(bigrams,)`: whether the reference holds each bigram.
         log_lengths: `(documents,)`: the log of the reference's length in words.
+        hidden_states: On request, `(tokens, width)` for the embeddings and each encoder layer.
     """
 
     loss: Tensor | None = None
@@ -53,6 +56,7 @@ class DifferSumOutput(ModelOutput):
     unigram_logits: Tensor | None = None
     bigram_logits: Tensor | None = None
     log_lengths: Tensor | None = None
+    hidden_states: tuple[Tensor, ...] | None = None
 
 
 def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
@@ -68,16 +72,16 @@ class DifferSumPooling(nn.Module):
 
     def __init__(self, config: DifferSumConfig) -> None:
         super().__init__()
-        width = config.encoder_config.hidden_size
-        self.weigh = nn.Linear(width, 1) if config.pooling == "weighted" else None
+        self.width = config.encoder_config.hidden_size
+        self.weigh = nn.Linear(self.width, 1) if config.pooling == "weighted" else None
 
-    def forward(self, tokens: Tensor, pooled_tokens: Tensor, pooled_lengths: Tensor) -> Tensor:
-        weights = None
-        if self.weigh is not None:
-            weights = self.weigh(tokens.to(self.weigh.weight.dtype)).float()[pooled_tokens, 0]
-        sums = F.embedding_bag(
-            pooled_tokens, tokens, run_starts(pooled_lengths), mode="sum", per_sample_weights=weights
-        )
+    def forward(self, tokens: TokenStates, pooled_tokens: Tensor, pooled_lengths: Tensor) -> Tensor:
+        sums = torch.zeros(len(pooled_lengths), self.width, device=pooled_tokens.device)
+        for places, owners in zip(pooled_tokens.split(_PIECE), run_numbers(pooled_lengths).split(_PIECE), strict=True):
+            states = tokens[places]
+            if self.weigh is not None:
+                states = states * self.weigh(states.to(self.weigh.weight.dtype)).float()
+            sums.index_add_(0, owners, states)
         return sums / pooled_lengths[:, None]
 
 
@@ -156,53 +160,17 @@ class DifferSumCoverageHead(nn.Module):
         self.length = nn.Linear(width, 1)
 
     def forward(
-        self, tokens: Tensor, sentences: Tensor, document_lengths: Tensor, words: dict[str, Tensor]
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        dtype, budget = sentences.dtype, ACCELERATOR_TOKEN_BUDGET // 8
-        context = self.sentence(sentences)
-        pieces = []
-        # In pieces, so that a book's words are never all in memory at this width.
+        self, tokens: TokenStates, sentences: Tensor, word_tokens: Tensor, word_sentences: Tensor, word_features: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Each word's logits, for its stem's levels and then for its bigram, and each sentence's log length."""
+        dtype, context, pieces = sentences.dtype, self.sentence(sentences), []
         for pairs, owners, features in zip(
-            *(words[name].split(budget) for name in ("word_tokens", "word_sentences", "word_features")),
-            strict=True,
+            word_tokens.split(_PIECE), word_sentences.split(_PIECE), word_features.split(_PIECE), strict=True
         ):
-            hidden = self.word_pair(F.embedding(pairs, tokens).flatten(1).to(dtype))
+            hidden = self.word_pair(tokens[pairs].flatten(1).to(dtype))
             hidden = hidden + F.embedding(owners, context) + self.features(features.to(dtype))
             pieces.append(self.output(F.gelu(hidden)))
-        logits = torch.cat(pieces)
-        # Every occurrence of an n-gram has a say in its logit.
-        unigrams = group_mean(logits[:, :-1], words["word_unigrams"], int(words["document_unigrams"].sum()))
-        bigrams = group_mean(logits[:, -1], words["word_bigrams"], int(words["document_bigrams"].sum()))
-        lengths = group_mean(self.length(sentences)[:, 0], run_numbers(document_lengths), len(document_lengths))
-        return unigrams, bigrams, lengths
-
-
-def sentence_loss(logits: Tensor, labels: Tensor, document_lengths: Tensor, class_weighted: bool) -> Tensor:
-    """Eq. 12, with its missing minus sign, for each document. `logits` is `(K, sentences)`."""
-    documents, count = run_numbers(document_lengths), len(document_lengths)
-    weight = None
-    if class_weighted:
-        positives = group_sum(labels > 0.9, documents, count)  # of soft labels, the first round only
-        weight = ((document_lengths - positives).clamp(min=1) / positives.clamp(min=1))[documents]
-    losses = F.binary_cross_entropy_with_logits(logits, labels.expand_as(logits), pos_weight=weight, reduction="none")
-    return group_mean(losses.sum(0), documents, count)
-
-
-def coverage_loss(unigrams: Tensor, bigrams: Tensor, log_lengths: Tensor, words: dict[str, Tensor]) -> Tensor:
-    """The coverage head's loss for each document."""
-    count = len(log_lengths)
-    levels = torch.arange(COUNT_LEVELS, device=unigrams.device)
-    unigram_losses = F.binary_cross_entropy_with_logits(
-        unigrams, (words["unigram_labels"][:, None] > levels).float(), reduction="none"
-    )
-    # No summary can hold a word more often than its document does.
-    reachable = torch.bincount(words["word_unigrams"], minlength=len(unigrams))[:, None] > levels
-    bigram_losses = F.binary_cross_entropy_with_logits(bigrams, (words["bigram_labels"] > 0).float(), reduction="none")
-    return (
-        group_mean((unigram_losses * reachable).sum(1), run_numbers(words["document_unigrams"]), count)
-        + 2 * group_mean(bigram_losses, run_numbers(words["document_bigrams"]), count)
-        + (log_lengths - words["reference_lengths"].clamp(min=1).log()) ** 2
-    )
+        return torch.cat(pieces), self.length(sentences)[:, 0]
 
 
 class DifferSumModel(PreTrainedModel):
@@ -211,7 +179,7 @@ class DifferSumModel(PreTrainedModel):
     config: DifferSumConfig
     config_class = DifferSumConfig
     base_model_prefix = "differsum"
-    _auto_class = "AutoModel"  # type: ignore[assignment]
+    supports_gradient_checkpointing = True
     _supports_sdpa = True
 
     def __init__(self, config: DifferSumConfig) -> None:
@@ -246,22 +214,67 @@ class DifferSumModel(PreTrainedModel):
             nn.init.ones_(module.weight)
             nn.init.zeros_(module.bias)
 
-    def _encode_windows(self, input_ids: Tensor, mask: Tensor) -> Tensor:
-        return self.encoder(input_ids=input_ids, attention_mask=mask.long()).last_hidden_state
+    def get_input_embeddings(self) -> nn.Module:
+        return self.encoder.get_input_embeddings()
+
+    def set_input_embeddings(self, value: nn.Module) -> None:
+        self.encoder.set_input_embeddings(value)
+
+    def resize_token_embeddings(self, *args: Any, **kwargs: Any) -> nn.Embedding:
+        embeddings = self.encoder.resize_token_embeddings(*args, **kwargs)
+        self.config.encoder_config.vocab_size = self.encoder.config.vocab_size
+        return embeddings
+
+    def _encode(
+        self, inputs: Tensor, window_lengths: Tensor, layers: int, progress: Callable[[int], Any] | None
+    ) -> Tensor:
+        """Eq. 1, on ids or embeddings. Returns the states of the last `layers` layers, side by side."""
+
+        def encode_padded(windows: Tensor, mask: Tensor) -> Tensor:
+            given = {"inputs_embeds" if windows.is_floating_point() else "input_ids": windows}
+            output = self.encoder(
+                **given, attention_mask=mask.long(), output_hidden_states=layers > 1, return_dict=True
+            )
+            if progress is not None:
+                progress(int(mask.sum()))
+            last = output.last_hidden_state
+            return torch.cat([*output.hidden_states[:-1], last], dim=2) if layers > 1 else last
+
+        width = layers * self.config.encoder_config.hidden_size
+        return map_runs(
+            encode_padded, inputs, window_lengths, _token_budget(inputs.device), width, self.config.window_size
+        )
 
     def forward(
         self,
-        input_ids: Tensor,
-        window_lengths: Tensor,
-        pooled_tokens: Tensor,
-        pooled_lengths: Tensor,
-        sentence_features: Tensor,
-        document_lengths: Tensor,
+        input_ids: Tensor | None = None,
+        window_lengths: Tensor | None = None,
+        pooled_tokens: ProcessorInput = None,
+        pooled_lengths: ProcessorInput = None,
+        sentence_features: ProcessorInput = None,
+        document_lengths: Tensor | None = None,
+        word_tokens: ProcessorInput = None,
+        word_sentences: ProcessorInput = None,
+        word_features: ProcessorInput = None,
+        word_unigrams: ProcessorInput = None,
+        word_bigrams: ProcessorInput = None,
+        document_unigrams: ProcessorInput = None,
+        document_bigrams: ProcessorInput = None,
         labels: Tensor | None = None,
+        reference_unigrams: ProcessorInput = None,
+        reference_bigrams: ProcessorInput = None,
+        reference_lengths: ProcessorInput = None,
         document_weights: Tensor | float = 1.0,
-        **words: Any,
-    ) -> DifferSumOutput:
-        """
+        inputs_embeds: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        token_type_ids: Tensor | None = None,
+        output_attentions: bool | None = None,
+        output_hidden_states: bool | None = None,
+        return_dict: bool | None = None,
+        progress: Callable[[int], Any] | None = None,
+    ) -> DifferSumOutput | tuple[Any, ...]:
+        """Scores a batch from `DifferSumProcessor`. Only the coverage head reads words and n-grams.
+
         Args:
             input_ids: `(tokens,)`: every window of every document.
             window_lengths: `(windows,)`.
@@ -269,13 +282,41 @@ class DifferSumModel(PreTrainedModel):
             pooled_lengths: `(sentences,)`: how many of those each sentence has.
             sentence_features: `(sentences, features)`.
             document_lengths: `(documents,)`, in sentences.
-            labels: `(sentences,)`, in 0..1.
+            word_tokens: `(words, 2)`: the places in `input_ids` of each word's first token, and the next word's.
+            word_sentences: `(words,)`: each word's sentence.
+            word_features: `(words, features)`.
+            word_unigrams, word_bigrams: `(words,)`: the numbers of each word's stem, and of the bigram that it starts.
+            document_unigrams, document_bigrams: `(documents,)`: how many distinct ones each document has.
+            labels: `(documents, most sentences)`, in 0..1. Padding is ignored.
+            reference_unigrams, reference_bigrams: How often the reference holds each.
+            reference_lengths: `(documents,)`, in words.
             document_weights: `(documents,)`: what each document's loss is multiplied by.
-            words: The coverage head's inputs and labels; see `DifferSumProcessor.collate`.
+            inputs_embeds: `(tokens, embedding width)`, in place of `input_ids`.
+            attention_mask, token_type_ids: A tokenizer's output, which is refused.
+            output_attentions: Refused, since each window has a matrix of its own.
+            output_hidden_states, return_dict: As in other models. The config holds the defaults.
+            progress: Called with a number of tokens, each time that the encoder has read some.
         """
-        config, budget = self.config, _token_budget(input_ids.device)
-        width = config.encoder_config.hidden_size
-        tokens = map_runs(self._encode_windows, input_ids, window_lengths, budget, width, config.window_size)  # Eq. 1
+        config, inputs = self.config, input_ids if inputs_embeds is None else inputs_embeds
+        is_tokenized = attention_mask is not None or token_type_ids is not None
+        if inputs is None or window_lengths is None or document_lengths is None or is_tokenized:
+            raise ValueError(
+                "DifferSum reads sentences, which a tokenizer does not find. Use the processor: "
+                "model(**AutoProcessor.from_pretrained(checkpoint)(text))."
+            )
+        if output_attentions:
+            raise ValueError(
+                "DifferSum reads many windows, and has no one attention matrix. Call model.encoder on one."
+            )
+
+        width, hidden_states = config.encoder_config.hidden_size, None
+        encode = partial(self._encode, progress=progress)
+        tokens: TokenStates | Tensor
+        if config.output_hidden_states if output_hidden_states is None else output_hidden_states:
+            hidden_states = encode(inputs, window_lengths, config.encoder_config.num_hidden_layers + 1).split(width, 1)
+            tokens = hidden_states[-1]
+        else:
+            tokens = TokenStates(partial(encode, layers=1), inputs, window_lengths, width)  # Eq. 1
         sentences = self.pooling(tokens, pooled_tokens, pooled_lengths)  # Eq. 2
         sentences = self.document_encoder(sentences, sentence_features, document_lengths)  # Eq. 3
         iterations = []
@@ -283,23 +324,31 @@ class DifferSumModel(PreTrainedModel):
             sentences = self.amplifier(sentences, document_lengths)  # Eq. 10
             iterations.append(self.classifier(sentences)[:, 0].float())  # Eq. 11, before the sigmoid
 
+        mask = torch.arange(int(document_lengths.max()), device=inputs.device) < document_lengths[:, None]
         unigrams = bigrams = log_lengths = losses = None
-        if self.coverage is not None:
-            unigrams, bigrams, log_lengths = self.coverage(tokens, sentences, document_lengths, words)
         if labels is not None:
-            losses = sentence_loss(torch.stack(iterations), labels, document_lengths, config.class_weighted)
-            if unigrams is not None and bigrams is not None and log_lengths is not None:
-                weight = config.coverage_loss_weight * config.num_iterations
-                losses = losses + weight * coverage_loss(unigrams, bigrams, log_lengths, words)
-            losses = losses * document_weights
+            losses = sentence_loss(torch.stack(iterations), labels[mask], document_lengths, config.class_weighted)
+        if self.coverage is not None:
+            words, lengths = self.coverage(tokens, sentences, word_tokens, word_sentences, word_features)
+            # Every occurrence of an n-gram has a say in its logit.
+            unigrams = group_mean(words[:, :-1], word_unigrams, int(document_unigrams.sum()))
+            bigrams = group_mean(words[:, -1], word_bigrams, int(document_bigrams.sum()))
+            log_lengths = group_mean(lengths, run_numbers(document_lengths), len(document_lengths))
+            if losses is not None:
+                losses = losses + config.coverage_loss_weight * config.num_iterations * (
+                    unigram_loss(unigrams, reference_unigrams, word_unigrams, document_unigrams)
+                    + 2 * bigram_loss(bigrams, reference_bigrams, document_bigrams)
+                    + length_loss(log_lengths, reference_lengths)
+                )
 
-        mask = torch.arange(int(document_lengths.max()), device=tokens.device) < document_lengths[:, None]
-        return DifferSumOutput(
-            loss=None if losses is None else losses.mean(),
-            logits=tokens.new_full(mask.shape, PADDING_LOGIT).masked_scatter(mask, iterations[-1]),
+        output = DifferSumOutput(
+            loss=None if losses is None else (losses * document_weights).mean(),
+            logits=iterations[-1].new_full(mask.shape, PADDING_LOGIT).masked_scatter(mask, iterations[-1]),
             sentence_mask=mask,
-            document_losses=losses,
+            document_losses=None if losses is None else losses * document_weights,
             unigram_logits=unigrams,
             bigram_logits=bigrams,
             log_lengths=log_lengths,
+            hidden_states=hidden_states,
         )
+        return output if (config.return_dict if return_dict is None else return_dict) else output.to_tuple()

@@ -1,24 +1,22 @@
+import runpy
+import shutil
 from pathlib import Path
 
-from setuptools import setup
+from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
 ROOT = Path(__file__).parent
 
 
-class BuildWithRealFiles(build_py):
-    """The package links to the top-level files. Git on Windows checks links out as text, so copy the targets."""
+class BuildWithWholeCheckpoint(build_py):
+    """Gives the bundled checkpoint its code and its card, as any saved folder has them."""
 
     def run(self) -> None:
         super().run()
-        if self.editable_mode:
-            return
-        package = Path(self.build_lib, "differsum")
-        for source in ROOT.glob("*_differsum.py"):
-            for folder in (package, package / "checkpoint"):
-                (folder / source.name).write_bytes(source.read_bytes())
-        (package / "train.py").write_bytes((ROOT / "train_accelerate.py").read_bytes())
-        (package / "checkpoint" / "README.md").write_bytes((ROOT / "model_card.md").read_bytes())
+        if not self.editable_mode:
+            checkpoint = Path(self.build_lib, "differsum", "checkpoint")
+            runpy.run_path(str(ROOT / "differsum_core" / "remote_code.py"))["write_code"](checkpoint)
+            shutil.copyfile(ROOT / "model_card.md", checkpoint / "README.md")
 
 
 TRAIN = ["accelerate>=1.12", "datasets>=4.7", "evaluate>=0.4.6", "rouge-score-rs>=0.2.1", "pyyaml>=6", "sumy>=0.11"]
@@ -31,21 +29,23 @@ DOCUMENTS = [
     "pypdfium2>=5.8",
     "trafilatura>=2.3",
 ]
-TEST = ["fpdf2", "hypothesis", "pytest", "python-docx", "rouge-score", "tensorboard"]
+TEST = ["fpdf2", "hypothesis", "peft", "pytest", "python-docx", "rouge-score", "tensorboard"]
 LINT = ["mypy", "ruff", "types-PyYAML", "types-regex", "types-setuptools", "types-tqdm"]
 BENCHMARKS = ["matplotlib", "rouge-metric", "rouge-score"]
 
 setup(
     name="differsum",
-    version="0.2.0",
+    version=runpy.run_path(str(ROOT / "differsum_core" / "settings.py"))["VERSION"],
     description="Extractive summarization for Hugging Face: verbatim sentences with offsets, at any length",
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license="MIT",
     python_requires=">=3.11",
-    packages=["differsum", "differsum.files", "differsum.training", "differsum_cli"],
+    py_modules=["configuration_differsum", "modeling_differsum", "pipeline_differsum", "train_accelerate"],
+    packages=find_packages(include=["differsum*"]),
     package_data={
         "differsum": ["py.typed", "sample.txt", "card_template.md", "checkpoint/*"],
+        "differsum_core": ["py.typed"],
         "differsum_cli": ["page.html"],
     },
     install_requires=[
@@ -67,5 +67,5 @@ setup(
         "benchmarks": TRAIN + BENCHMARKS,
     },
     entry_points={"console_scripts": ["differsum = differsum_cli.__main__:main"]},
-    cmdclass={"build_py": BuildWithRealFiles},
+    cmdclass={"build_py": BuildWithWholeCheckpoint},
 )

@@ -20,7 +20,7 @@ from differsum.publishing import create_repository, publish
 from differsum.training.batches import UpdatePlan
 from differsum.training.checkpoints import Checkpoints, find_state, run_settings
 from differsum.training.examples import load_examples
-from differsum.training.export import export, save_model
+from differsum.training.export import export
 from differsum.training.initial_model import load_initial_model
 from differsum.training.optimization import apply_update, make_optimizer, validation_loss
 from differsum.training.options import TrainingOptions, parse_options
@@ -91,7 +91,8 @@ def train(options: TrainingOptions) -> None:
             with checkpoints.writing(checkpoints.model_folder(step)) as folder:
                 if is_main:
                     bar.write(f"Update {step}: validation loss {loss:.4f} on {count:,} documents.", sys.stderr)
-                    save_model(network, processor, folder)
+                    network.save_pretrained(folder)
+                    processor.save_pretrained(folder)
         if validates or step % options.checkpointing_steps == 0:
             progress.seconds = time.monotonic() - started
             checkpoints.save_state(progress)

@@ -7,7 +7,7 @@ import torch
 from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from differsum.lexrank import lexrank
-from differsum.sentences_differsum import Document
+from differsum_core.text.document import Document
 
 Summarizer = Callable[[Sequence[str]], list[Any]]
 

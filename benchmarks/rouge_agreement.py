@@ -13,9 +13,9 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from differsum.corpora import load_corpus, reference_of, sample_rows
 from differsum.evaluation import rouge_scores
-from differsum.files.tables import document_input
 from differsum.rouge import ROUGE_TYPES
-from differsum.sentences_differsum import Document
+from differsum_core.reading.tables import document_input
+from differsum_core.text.document import Document
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ from typing import Any
 
 import sentencex
 
-from differsum.sentences_differsum import split_sentences
+from differsum_core.text.sentences import split_sentences
 
 
 def plain_ends(text: str) -> list[int]:

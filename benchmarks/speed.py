@@ -23,7 +23,7 @@ from transformers import pipeline
 import differsum
 from differsum.corpora import load_corpus, reference_of, sample_rows
 from differsum.evaluation import bootstrap, rouge_scores
-from differsum.precision_differsum import resolve_precision
+from differsum_core.network.precision import resolve_precision
 
 DEFAULT, FP32, BERT, BART = "DifferSum", "DifferSum, fp32", "BERT-base, one pass", "bart-large-cnn"
 ROUNDS = 8

@@ -16,16 +16,17 @@ import study_report
 import transformers
 from tqdm.auto import tqdm
 
-from differsum.configuration_differsum import TASK
 from differsum.corpora import load_corpus, reference_of, sample_rows
 from differsum.evaluation import rouge_scores
-from differsum.files.tables import document_input
-from differsum.precision_differsum import has_fast_int8
 from differsum.records import TRAINING_FILE, read_record, write_record
-from differsum.selection_differsum import Length, select
-from differsum.sentences_differsum import Document
 from differsum.training.export import public_options
 from differsum.training.options import parse_options
+from differsum_core.choosing.options import Length
+from differsum_core.choosing.selection import select
+from differsum_core.network.precision import has_fast_int8
+from differsum_core.reading.tables import document_input
+from differsum_core.settings import TASK
+from differsum_core.text.document import Document
 
 RECIPES = Path(__file__).parents[1] / "recipes" / "study"
 SENTENCES = 3
@@ -54,7 +55,7 @@ def score(folder: Path, documents: list[list[str]], references: list[str], recor
     }
     for sentences in tqdm(documents, f"Scoring {folder.name}"):
         encoded = summarize.preprocess({"sentences": sentences})
-        (scored,) = summarize.forward([encoded], precision="int8" if has_fast_int8() else "fp32")
+        scored = summarize.forward(encoded, precision="int8" if has_fast_int8() else "fp32")
         for selection, own in summaries.items():
             own.append([sentences[index] for index in select(scored, Length(SENTENCES), selection, config)])
     scores = {selection: rouge_scores(own, references).tolist() for selection, own in summaries.items()}

@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from differsum.evaluation import bootstrap
-from differsum.words_differsum import Floats, Ints
+from differsum_core.arrays import Floats, Ints
 
 Runs = dict[str, dict[str, Floats]]  # by recipe, then by selection
 

@@ -1,9 +1,14 @@
 """DifferSum, an extractive summarizer. Importing it registers the model and the pipeline task."""
 
-from .configuration_differsum import DifferSumConfig
-from .modeling_differsum import DifferSumModel, DifferSumOutput
-from .pipeline_differsum import DifferSumPipeline
-from .processing_differsum import DifferSumProcessor
+from . import own_modules  # noqa: F401
+
+# isort: split
+from configuration_differsum import DifferSumConfig
+from differsum_core.network.processing import DifferSumProcessor
+from differsum_core.settings import VERSION as __version__
+from modeling_differsum import DifferSumModel, DifferSumOutput
+from pipeline_differsum import DifferSumPipeline
+
 from .registration import DEFAULT_CHECKPOINT, SAMPLE_ARTICLE, register
 
 __all__ = [
@@ -14,6 +19,7 @@ __all__ = [
     "DifferSumOutput",
     "DifferSumPipeline",
     "DifferSumProcessor",
+    "__version__",
 ]
 
 register()

@@ -8,18 +8,26 @@ from huggingface_hub import ModelCard
 from huggingface_hub.repocard_data import EvalResult
 
 from .evaluation import MODEL, format_report
+from .own_modules import SOURCE_FOLDER
 from .records import SCORES_FILE, TRAINING_FILE, read_record
+from .registration import DEFAULT_CHECKPOINT
 
 CARD_FILE = "README.md"
 _START, _END = "<!-- figures: written by differsum -->", "<!-- end of figures -->"
 _TEMPLATE = Path(__file__).with_name("card_template.md")
 
 
+def card_path(folder: Path) -> Path:
+    """In a source tree, the bundled checkpoint's card lies at the top. A build copies it into the folder."""
+    is_bundled = folder.resolve() == Path(DEFAULT_CHECKPOINT).resolve()
+    return SOURCE_FOLDER / "model_card.md" if is_bundled and not (folder / CARD_FILE).exists() else folder / CARD_FILE
+
+
 def render_card(folder: Path, model_id: str | None = None) -> str:
     """The folder's card, or a new one, with today's figures. `model_id` is what users will load it by."""
     name = model_id or folder.resolve().name
-    if (folder / CARD_FILE).is_file():
-        text = (folder / CARD_FILE).read_text(encoding="utf-8-sig")
+    if card_path(folder).is_file():
+        text = card_path(folder).read_text(encoding="utf-8-sig")
     else:
         text = _TEMPLATE.read_text(encoding="utf-8").replace("MODEL_NAME", name.split("/")[-1])
     if model_id:
@@ -40,7 +48,7 @@ def render_card(folder: Path, model_id: str | None = None) -> str:
 
 def write_card(folder: Path) -> None:
     text = render_card(folder)
-    (folder / CARD_FILE).write_text(text, encoding="utf-8")
+    card_path(folder).write_text(text, encoding="utf-8")
 
 
 def _eval_results(report: dict[str, Any]) -> list[EvalResult]:

@@ -11,10 +11,12 @@ import numpy as np
 from datasets import Dataset, Features, Json
 from datasets.exceptions import DatasetGenerationError
 
-from .files.tables import TABLE_FORMATS, document_input, read_rows
+from differsum_core.reading.formats import TABLE_FORMATS
+from differsum_core.reading.tables import document_input, read_rows
+from differsum_core.text.document import Document
+
 from .nyt import load_nyt
 from .records import file_digest
-from .sentences_differsum import Document
 
 NYT_PREFIX = "nyt:"
 

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 from tqdm.auto import tqdm
 
-from .labels import ReferenceOverlap
-from .pipeline_differsum import DifferSumPipeline
+from differsum_core.arrays import Floats
+from differsum_core.network.labels import ReferenceOverlap
+from differsum_core.text.document import Document, DocumentInput
+from differsum_core.text.words import word_spans
+from pipeline_differsum import DifferSumPipeline
+
 from .rouge import ROUGE_TYPES, Rouge
-from .sentences_differsum import Document, DocumentInput
-from .words_differsum import Floats, word_spans
 
 MODEL = "DifferSum"
 _RESAMPLES = 2000
@@ -49,22 +51,22 @@ def bootstrap(scores: Floats) -> dict[str, dict[str, float]]:
 
 def summarize_all(
     summarize: DifferSumPipeline,
-    documents: Sequence[DocumentInput],
+    documents: Sequence[Document],
     max_source_tokens: int | None = None,
     **options: Any,
 ) -> list[Summary]:
-    def opening(document: DocumentInput) -> DocumentInput:
+    def opening(document: Document) -> DocumentInput:
         if max_source_tokens is None:
             return document
-        sentences = Document.of(document).sentences
-        return {"sentences": sentences[: summarize.document_processor.sentences_within(sentences, max_source_tokens)]}
+        kept = summarize.document_processor.encoder.sentences_within(document.sentences, max_source_tokens)
+        return {"sentences": document.sentences[:kept]}
 
     results = tqdm(summarize(map(opening, documents), **options), "Summarizing", len(documents), delay=2, mininterval=1)
     return [[sentence["text"] for sentence in result["sentences"]] for result in results]
 
 
 def compare(
-    documents: Sequence[DocumentInput],
+    documents: Sequence[Document],
     references: Sequence[str],
     model_summaries: Sequence[Sequence[Summary]],
     lead: int = 3,
@@ -72,7 +74,7 @@ def compare(
     with_lexrank: bool = False,
 ) -> dict[str, Any]:
     """A report of every system. Several models' scores are averaged, as the paper's three checkpoints are."""
-    sentences = [Document.of(document).sentences for document in documents]
+    sentences = [document.sentences for document in documents]
     oracles = [
         [own[index] for index in sorted(ReferenceOverlap(own, reference).greedy())]
         for own, reference in zip(sentences, references, strict=True)

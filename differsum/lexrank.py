@@ -7,7 +7,7 @@ from sumy.nlp.stemmers import Stemmer
 from sumy.summarizers.lex_rank import LexRankSummarizer
 from sumy.utils import get_stop_words
 
-from .words_differsum import WORD
+from differsum_core.text.words import WORD
 
 
 class _Words:

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from huggingface_hub import HfApi
 
+from configuration_differsum import DifferSumConfig
+from differsum_core.remote_code import write_code
+
 from .card import CARD_FILE, render_card
-from .configuration_differsum import DifferSumConfig
 from .records import SCORES_FILE, TRAINING_FILE, WEIGHTS_FILE, read_record
 
 # Only these leave the machine: a run's folder may also hold states, logs and the user's data.
 _REQUIRED_FILES = ("config.json", WEIGHTS_FILE, "tokenizer.json", "tokenizer_config.json")
-_OPTIONAL_FILES = ("special_tokens_map.json", "added_tokens.json", "LICENSE")
+_OPTIONAL_FILES = ("processor_config.json", "special_tokens_map.json", "added_tokens.json", "LICENSE")
 
 
 def create_repository(repo_id: str, public: bool) -> str:
@@ -30,11 +32,11 @@ def publish(folder: Path, repo_id: str, public: bool = False) -> str:
         raise ValueError(f"{folder} is not a DifferSum checkpoint.")
     files = [folder / name for name in (*_REQUIRED_FILES, *_OPTIONAL_FILES) if (folder / name).is_file()]
     files += [folder / name for name in (TRAINING_FILE, SCORES_FILE) if read_record(folder, name)]
-    files += Path(__file__).parent.glob("*_differsum.py")
     repo_id = create_repository(repo_id, public)
     with tempfile.TemporaryDirectory() as staging:
         for file in files:
             shutil.copyfile(file, Path(staging, file.name))
+        write_code(Path(staging))
         Path(staging, CARD_FILE).write_text(render_card(folder, repo_id), encoding="utf-8")
         HfApi().upload_folder(repo_id=repo_id, folder_path=staging, commit_message="Upload DifferSum model")
     return repo_id

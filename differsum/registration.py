@@ -7,10 +7,11 @@ from typing import Any
 from transformers import AutoConfig, AutoModel, AutoProcessor
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from .configuration_differsum import TASK, DifferSumConfig
-from .modeling_differsum import DifferSumModel
-from .pipeline_differsum import DifferSumPipeline
-from .processing_differsum import DifferSumProcessor
+from configuration_differsum import DifferSumConfig
+from differsum_core.network.processing import DifferSumProcessor
+from differsum_core.settings import TASK
+from modeling_differsum import DifferSumModel
+from pipeline_differsum import DifferSumPipeline
 
 DEFAULT_CHECKPOINT = str(Path(__file__).parent / "checkpoint")
 SAMPLE_ARTICLE = str(Path(__file__).parent / "sample.txt")

@@ -7,7 +7,7 @@ import evaluate
 import regex
 from rouge_score_rs import RougeScorer
 
-from .words_differsum import WORD
+from differsum_core.text.words import WORD
 
 ROUGE_TYPES = ("rouge1", "rouge2", "rougeLsum")
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}--\p{Common}]", regex.V1)

@@ -4,6 +4,9 @@ import argparse
 import codecs
 from pathlib import Path
 
+from differsum_core.reading.formats import DOCUMENT_FORMATS, TABLE_FORMATS
+from differsum_core.settings import PRECISIONS, SELECTIONS
+
 
 def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
@@ -29,9 +32,9 @@ class _Parser(argparse.ArgumentParser):
         )
         self.flag("--max_words", "or, the most words it may have", type=_count, metavar="N")
         self.flag("--ratio", "or, its share of the sentences", type=float, metavar="R")
-        self.flag("--selection", "default: the checkpoint's", choices=["coverage", "trigram", "top"])
+        self.flag("--selection", "default: the checkpoint's", choices=SELECTIONS)
         self.flag("--device", "such as cpu or cuda:0 (default: the best there is)")
-        self.flag("--precision", "the number format", choices=["auto", "fp32", "int8", "bf16", "fp16"], default="auto")
+        self.flag("--precision", "the number format", choices=PRECISIONS, default="auto")
         self.flag("--batch_size", "documents in a batch (default: by their length)", type=_count, metavar="N")
         self.flag("--encoding", "the input's text encoding (default: detected)", type=_encoding)
 
@@ -52,7 +55,7 @@ def make_parser() -> argparse.ArgumentParser:
     summarize.flag(
         "--input_format",
         "default: by the file's suffix, or else text",
-        choices=["text", "markdown", "html", "pdf", "docx", "jsonl", "csv", "parquet"],
+        choices=list(dict.fromkeys((DOCUMENT_FORMATS | TABLE_FORMATS).values())),
     )
     summarize.flag("--format", "default: by the output's suffix, or else text", choices=["text", "jsonl", "html"])
     summarize.add_argument("-o", "--output", type=Path, help="default: standard output")

@@ -18,11 +18,11 @@ from differsum.corpora import (
     sample_rows,
 )
 from differsum.evaluation import compare, format_report, summarize_all
-from differsum.files.tables import document_input
-from differsum.precision_differsum import resolve_precision
 from differsum.records import add_scores, describe_hardware
-from differsum.sentences_differsum import DocumentInput, text_of
-from differsum.words_differsum import WORD
+from differsum_core.network.precision import resolve_precision
+from differsum_core.reading.tables import document_input
+from differsum_core.text.document import Document
+from differsum_core.text.words import WORD
 
 from .loading import load_pipeline, summary_options
 
@@ -74,12 +74,12 @@ def _load_rows(args: argparse.Namespace, split: str) -> Dataset:
     return sample_rows(rows, args.max_samples)
 
 
-def _read_pairs(rows: Dataset, args: argparse.Namespace) -> tuple[list[DocumentInput], list[str]]:
+def _read_pairs(rows: Dataset, args: argparse.Namespace) -> tuple[list[Document], list[str]]:
     documents, references = [], []
     for row in rows:
-        document = document_input(row[args.text_column], args.text_column)
+        document = Document.of(document_input(row[args.text_column], args.text_column))
         reference = reference_of(row[args.summary_column], args.summary_column)
-        if WORD.search(reference) and WORD.search(text_of(document)):
+        if WORD.search(reference) and WORD.search(document.text):
             documents.append(document)
             references.append(reference)
     if not documents:

@@ -7,11 +7,12 @@ import torch
 import transformers
 
 from differsum import DEFAULT_CHECKPOINT, DifferSumPipeline
-from differsum.configuration_differsum import TASK
+from differsum_core.choosing.options import LENGTH_OPTIONS
+from differsum_core.settings import TASK
 
 
 def summary_options(args: argparse.Namespace) -> dict[str, object]:
-    names = ("num_sentences", "max_words", "ratio", "selection")
+    names = (*LENGTH_OPTIONS, "selection")
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
 
 

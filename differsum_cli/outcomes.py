@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from differsum import DifferSumPipeline
-from differsum.sentences_differsum import DocumentInput, check_document, text_of
+from differsum_core.text.document import Document
 
 from .failures import describe
 from .sources import Source
@@ -33,28 +33,27 @@ def join_processes(args: argparse.Namespace) -> tuple[int, int]:
 
 
 def outcomes_of(
-    summarize: DifferSumPipeline, sources: Iterator[Source], with_all: bool, rank: int, world_size: int
+    summarize: DifferSumPipeline, sources: Iterator[Source], rank: int, world_size: int, **options: Any
 ) -> Iterator[Outcome]:
     """Every source's outcome, in order. Work goes in rounds, so memory does not grow with the corpus."""
     size = world_size * (_CPU_ROUND if summarize.device.type == "cpu" else _ACCELERATOR_ROUND)
     while everyones := list(islice(sources, size)):
-        shares: list[Any] = [_summarize_sources(summarize, everyones[rank::world_size], with_all)] * world_size
+        shares: list[Any] = [_summarize_sources(summarize, everyones[rank::world_size], options)] * world_size
         if world_size > 1:
             torch.distributed.all_gather_object(shares, shares[0])
         yield from (shares[index % world_size][index // world_size] for index in range(len(everyones)))
 
 
-def _summarize_sources(summarize: DifferSumPipeline, sources: list[Source], with_all: bool) -> list[Outcome]:
-    documents: dict[int, DocumentInput] = {}
+def _summarize_sources(summarize: DifferSumPipeline, sources: list[Source], options: dict[str, Any]) -> list[Outcome]:
+    documents: dict[int, Document] = {}
     outcomes: dict[int, Outcome] = {}
     for index, source in enumerate(sources):
         try:
-            check_document(document := source.load(), "it")
-            documents[index] = document
+            documents[index] = Document.of(source.load(), "it")
         except Exception as error:  # each format's library has errors of its own
             outcomes[index] = f"{source.name}: {describe(error, 'documents')}"
-    results = summarize(list(documents.values()), return_all_sentences=with_all)
+    results = summarize(list(documents.values()), **options)
     for (index, document), result in zip(documents.items(), results, strict=True):
         source = sources[index]
-        outcomes[index] = Summarized(source.name, {"source": source.path, **source.place}, text_of(document), result)
+        outcomes[index] = Summarized(source.name, {"source": source.path, **source.place}, document.text, result)
     return [outcomes[index] for index in range(len(sources))]

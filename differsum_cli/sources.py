@@ -10,9 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from differsum.files.documents import DOCUMENT_FORMATS, MAX_BYTES, read_document
-from differsum.files.tables import TABLE_FORMATS, document_input, read_rows
-from differsum.sentences_differsum import DocumentInput
+from differsum_core.reading.documents import MAX_BYTES, read_document
+from differsum_core.reading.formats import DOCUMENT_FORMATS, TABLE_FORMATS
+from differsum_core.reading.tables import document_input, read_rows
+from differsum_core.text.document import DocumentInput
 
 STANDARD_INPUT = "-"
 _FORMATS = DOCUMENT_FORMATS | TABLE_FORMATS

@@ -4,16 +4,17 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from tqdm import tqdm
 
-from differsum import SAMPLE_ARTICLE, DifferSumPipeline
-from differsum.files.documents import MAX_BYTES
+from differsum import SAMPLE_ARTICLE
+from differsum_core.reading.documents import MAX_BYTES
 
 from .loading import load_pipeline
 from .outcomes import Outcome, join_processes, outcomes_of
@@ -43,9 +44,11 @@ def run(args: argparse.Namespace) -> int:
     summarize = load_pipeline(args.model, args)
     has_tables = any(format_of(path, args) not in MAX_BYTES for path in paths)
     with_all = args.all_sentences or kind == "html"
-    outcomes = outcomes_of(summarize, sources_in(paths, args), with_all, rank, world_size)
+    summarize_sources = partial(
+        outcomes_of, summarize, sources_in(paths, args), rank, world_size, return_all_sentences=with_all
+    )
     if rank > 0:
-        for _ in outcomes:
+        for _ in summarize_sources():
             pass
         return 0
 
@@ -53,8 +56,8 @@ def run(args: argparse.Namespace) -> int:
         print(f"differsum: left out {left_out:,} files of other kinds; name one to read it as text", file=sys.stderr)
     failures: list[str] = []
     total = None if has_tables else len(paths)
-    with _progress_bar(summarize, total, args.quiet) as bar:
-        summaries = _report_failures(outcomes, failures, bar)
+    with _progress_bar(total, args.quiet) as (bar, count_tokens):
+        summaries = _report_failures(summarize_sources(progress=count_tokens), failures, bar)
         first = next(summaries, None)
         if first is None:
             return 1  # with nothing to write, an earlier output stays
@@ -82,23 +85,20 @@ def _report_failures(outcomes: Iterator[Outcome], failures: list[str], bar: "tqd
 
 
 @contextmanager
-def _progress_bar(summarize: DifferSumPipeline, total: int | None, quiet: bool) -> Iterator["tqdm[Any]"]:
+def _progress_bar(total: int | None, quiet: bool) -> Iterator[tuple["tqdm[Any]", Callable[[int], None]]]:
     """Counts documents, and also tokens, so that it moves within a book."""
     tokens = 0
 
-    def count(module: Any, inputs: Any, keywords: dict[str, Any]) -> None:
+    def count(read: int) -> None:
         nonlocal tokens
-        tokens += int(keywords["attention_mask"].sum())
+        tokens += read
         bar.set_postfix_str(f"{tokens:,} tokens read", refresh=False)
         bar.update(0)
 
-    with (
-        tqdm(
-            total=total, unit=" documents", delay=_BAR_DELAY, mininterval=0.5, miniters=0, leave=False, disable=quiet
-        ) as bar,
-        summarize.model.encoder.register_forward_pre_hook(count, with_kwargs=True),
-    ):
-        yield bar
+    with tqdm(
+        total=total, unit=" documents", delay=_BAR_DELAY, mininterval=0.5, miniters=0, leave=False, disable=quiet
+    ) as bar:
+        yield bar, count
 
 
 @contextmanager
@@ -110,8 +110,8 @@ def _open_output(path: Path | None) -> Iterator[IO[str]]:
         return
     # An earlier file is replaced only by a finished one. A device or a pipe is written directly.
     target = path.resolve()
-    partial = target.with_name(f"{target.name}.partial") if target.is_file() else path
-    with partial.open("w", encoding="utf-8", errors="replace") as file:
+    unfinished = target.with_name(f"{target.name}.partial") if target.is_file() else path
+    with unfinished.open("w", encoding="utf-8", errors="replace") as file:
         yield file
-    if partial != path:
-        partial.replace(target)
+    if unfinished != path:
+        unfinished.replace(target)

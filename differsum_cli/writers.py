@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import jinja2
 
-from differsum.files.decoding import without_control_codes
+from differsum_core.reading.decoding import without_control_codes
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ import numpy as np
 from datasets import Dataset
 
 from differsum.corpora import load_corpus, reference_of, sample_rows
-from differsum.files.tables import document_input
-from differsum.sentences_differsum import Document
+from differsum_core.reading.tables import document_input
+from differsum_core.text.document import Document
 
 # About nine in ten official validation stories are the Daily Mail's, so both sets favour those.
 NEWS_CNN_STORIES = 2000

@@ -4,9 +4,10 @@ from hypothesis import strategies as st
 from tiny import scored
 
 from differsum import DifferSumConfig
-from differsum.asides_differsum import find_asides, points_back
-from differsum.selection_differsum import Length, select
-from differsum.words_differsum import Ngrams
+from differsum_core.choosing.asides import find_asides, points_back
+from differsum_core.choosing.options import Length
+from differsum_core.choosing.selection import select
+from differsum_core.text.words import Ngrams
 
 CONFIG = DifferSumConfig()
 PROSE = [f"The harbour board met for the {nth} time to talk about the ferries." for nth in ("first", "second", "third")]

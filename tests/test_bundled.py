@@ -59,8 +59,8 @@ def test_case_and_spacing_do_not_move_the_scores(bundled):
 
 
 def test_a_long_document_gets_a_longer_summary_than_a_story(bundled):
-    manual = "\n\n".join(page.read_text() for page in sorted(ROOT.glob("docs/*.md")))
-    story, long = (len(result["sentences"]) for result in bundled([ARTICLE, manual]))
+    report = "\n\n".join(ARTICLE.replace(".", f" in ward {number}.") for number in range(20))
+    story, long = (len(result["sentences"]) for result in bundled([ARTICLE, report]))
     assert story <= 4 < long
 
 
@@ -68,8 +68,3 @@ def test_the_card_holds_the_figures_of_these_weights():
     card = (ROOT / "model_card.md").read_text()
     assert "DifferSum minus Lead-3" in card
     assert render_card(FOLDER) == card
-
-
-def test_every_travelling_file_is_linked_into_the_package_and_the_checkpoint():
-    for file in ROOT.glob("*_differsum.py"):
-        assert file.read_bytes() == (FOLDER / file.name).read_bytes() == (FOLDER.parent / file.name).read_bytes()

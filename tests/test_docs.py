@@ -9,9 +9,9 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "model_card.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "model_card.md", "docs/using.md"])
-def test_the_snippets_run(page, monkeypatch, capsys):
-    monkeypatch.chdir(ROOT)
+@pytest.mark.parametrize("page", ["README.md", "docs/using.md", "docs/trainer.md"])
+def test_the_snippets_run(page, monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
     names = {}
     for snippet in re.findall(r"(?s)```python\n(.*?)```", (ROOT / page).read_text()):
         exec(snippet, names)

@@ -9,8 +9,8 @@ from tiny import ARTICLE, made_up_rows, tiny_model, write_rows
 from differsum.card import render_card
 from differsum.evaluation import bootstrap, compare, rouge_scores
 from differsum.rouge import ROUGE_TYPES
-from differsum.sentences_differsum import Document
 from differsum_cli.__main__ import main
+from differsum_core.text.document import Document
 
 
 def test_rouge_agrees_with_rouge_score():
@@ -41,14 +41,14 @@ def test_the_bootstrap_repeats_and_has_the_width_that_theory_gives():
 
 
 def test_several_models_are_averaged_beside_the_baselines():
-    report = compare(["It rained. We left."], ["we left"], [[["We left."]], [["It rained."]]], lead=1)
+    report = compare([Document.of("It rained. We left.")], ["we left"], [[["We left."]], [["It rained."]]], lead=1)
     means = {name: scores["rouge1"]["mean"] for name, scores in report["measures"]["F1"].items()}
     assert means == {"Lead-1": 0, "DifferSum": 50, "Oracle": 100, "DifferSum minus Lead-1": 50}
 
 
 def test_lexrank_takes_the_sentence_most_like_the_others():
     sentences = ["Ferries crossed.", "Storms closed.", "Storms closed bridges, ferries crossed.", "Cats nap.", "1984."]
-    report = compare([{"sentences": sentences}], [sentences[2]], [[["x"]]], 1, with_lexrank=True)
+    report = compare([Document.of({"sentences": sentences})], [sentences[2]], [[["x"]]], 1, with_lexrank=True)
     scores = report["measures"]["F1"]
     assert (scores["LexRank-1"]["rouge1"]["mean"], scores["DifferSum minus LexRank-1"]["rouge1"]["mean"]) == (100, -100)
 

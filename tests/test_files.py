@@ -7,9 +7,9 @@ from fpdf import FPDF
 from PIL import Image
 from tiny import ARTICLE
 
-from differsum.files.documents import MAX_BYTES, read_document
-from differsum.files.tables import read_rows
-from differsum.sentences_differsum import Document
+from differsum_core.reading.documents import MAX_BYTES, read_document
+from differsum_core.reading.tables import read_rows
+from differsum_core.text.document import Document
 
 PARAGRAPHS = ARTICLE.strip().split("\n\n")
 

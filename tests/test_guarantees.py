@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from strategies import awkward_text, sentence_lists
 from tiny import ARTICLE, texts
 
-from differsum.precision_differsum import has_fast_int8
-from differsum.sentences_differsum import Document
-from differsum.words_differsum import WORD, count_words
+from differsum_core.network.precision import has_fast_int8
+from differsum_core.text.document import Document
+from differsum_core.text.words import WORD, count_words
 
 modes = st.fixed_dictionaries(
     {

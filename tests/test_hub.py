@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,25 +14,38 @@ from huggingface_hub import ModelCard
 from tiny import ARTICLE, texts
 from transformers import pipeline
 
+from differsum import DEFAULT_CHECKPOINT
+from differsum.card import render_card
 from differsum_cli.__main__ import main
 
 OLDEST = os.environ.get("OLDEST_TRANSFORMERS")
-WITHOUT_THE_PACKAGE = """
+HIDE_THE_PACKAGE = """
+import sys
+for name in ("differsum", "differsum_core", "configuration_differsum", "modeling_differsum", "pipeline_differsum"):
+    sys.modules[name] = None
+"""
+WITHOUT_THE_PACKAGE = (
+    HIDE_THE_PACKAGE
+    + """
 import json, sys
-sys.modules["differsum"] = None
 from transformers import AutoModel, AutoProcessor, pipeline
 text, source, copy = sys.stdin.read(), *sys.argv[1:]
 model = AutoModel.from_pretrained(source, trust_remote_code=True)
 assert type(model).__module__.startswith("transformers_modules")
-logits = model(**AutoProcessor.from_pretrained(source, trust_remote_code=True)(text)).logits
-summarize = pipeline("extractive-summarization", model=source, trust_remote_code=True, device="cpu")
+processor = AutoProcessor.from_pretrained(source, trust_remote_code=True)
+logits = model(**processor(text)).logits
+processor.tokenizer.save_pretrained(copy + "-model")
+model.save_pretrained(copy + "-model")  # it must bring along the pipeline, which it has not loaded
+summarize = pipeline("extractive-summarization", model=copy + "-model", trust_remote_code=True, device="cpu")
 summarize.save_pretrained(copy)
 again = pipeline(model=copy, trust_remote_code=True, device="cpu")
-print(json.dumps([logits[0].sigmoid().tolist(), summarize(text), again(text)]))
+direct = pipeline("extractive-summarization", model=source, trust_remote_code=True, device="cpu")
+print(json.dumps([logits[0].sigmoid().tolist(), direct(text), again(text)]))
 """
+)
 TRAIN_AND_PUBLISH = """
 import sys
-from differsum.train import parse_options, train
+from train_accelerate import parse_options, train
 from differsum_cli.__main__ import main
 train(parse_options(sys.argv[2:]))
 open(sys.argv[1] + "/secrets.json", "w").write("{}")
@@ -60,6 +75,18 @@ def test_a_saved_folder_works_without_the_package(checkpoint, tmp_path):
     assert_remote_code_agrees(checkpoint, checkpoint, tmp_path)
 
 
+def test_the_cards_example_needs_only_a_saved_folder(tmp_path):
+    pipeline("extractive-summarization", device="cpu").save_pretrained(tmp_path / "saved")
+    (snippet,) = re.findall(r"(?s)```python\n(.*?)```", render_card(Path(DEFAULT_CHECKPOINT), str(tmp_path / "saved")))
+    assert run_python(HIDE_THE_PACKAGE + snippet, cwd=tmp_path).startswith("Your document goes here.")
+
+
+def test_the_package_imports_inside_a_saved_folder(checkpoint, tmp_path):
+    folder = shutil.copytree(checkpoint, tmp_path / "model")
+    script = "import differsum; print(differsum.DifferSumModel.from_pretrained('.').config.window_size)"
+    assert run_python(script, cwd=folder) == "48\n"
+
+
 @pytest.mark.skipif(not OLDEST, reason="OLDEST_TRANSFORMERS names no folder; .ci/run installs one")
 def test_checkpoints_cross_between_the_oldest_transformers_and_the_newest(checkpoint, tmp_path):
     old, new = tmp_path / "old", tmp_path / "new"
@@ -83,7 +110,7 @@ def test_push_then_load_by_repo_id(flags, tmp_path):
     files = hub.repos["team/second"]["files"]
     assert {name for name in files if not name.endswith("_differsum.py")} == {
         *("README.md", "config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"),
-        *("training.json", "scores.json"),
+        *("processor_config.json", "training.json", "scores.json"),
     }
     card = ModelCard(files["README.md"].decode())
     assert 'model_id = "team/second"' in card.text

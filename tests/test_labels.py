@@ -5,7 +5,14 @@ from hypothesis import given
 from rouge_score.rouge_scorer import RougeScorer
 from strategies import sentence_lists
 
-from differsum.labels import LABELLERS, TEMPERATURE, ReferenceOverlap, expected_labels, hard_labels, soft_labels
+from differsum_core.network.labels import (
+    LABELLERS,
+    TEMPERATURE,
+    ReferenceOverlap,
+    expected_labels,
+    hard_labels,
+    soft_labels,
+)
 
 
 def test_a_sentences_score_is_its_rouge_1_plus_rouge_2():

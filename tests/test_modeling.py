@@ -8,9 +8,10 @@ from tiny import ARTICLE, FAMILIES, tiny_model
 from transformers import AutoConfig, AutoModel, BertConfig
 
 from differsum import DifferSumConfig, DifferSumModel
-from differsum.modeling_differsum import DifferSumAmplifier, DifferSumPooling, sentence_loss
-from differsum.packing_differsum import map_runs, split_runs
-from differsum.sentences_differsum import Document
+from differsum_core.network.losses import bigram_loss, length_loss, sentence_loss, unigram_loss
+from differsum_core.network.packing import map_runs, split_runs
+from differsum_core.text.document import Document
+from modeling_differsum import DifferSumAmplifier, DifferSumPooling
 
 ABLATIONS = [
     {"pooling": "marker"},
@@ -30,8 +31,7 @@ def two_wide(**settings):
 
 
 def labelled_batch(processor):
-    document = Document.of({"sentences": ["The storm came.", "A horse ran.", "It was winter."]})
-    return processor.collate([processor.encode(document, [1, 0, 0], "A storm came.")])
+    return processor({"sentences": ["The storm came.", "A horse ran.", "It was winter."]}, "A storm came.", [1, 0, 0])
 
 
 def test_equation_2_weights_are_not_normalised():
@@ -149,3 +149,38 @@ def test_runs_come_back_in_place(lengths, budget):
 
 def test_long_runs_are_cut_evenly():
     assert split_runs(torch.tensor([3, 0, 11]), 5).tolist() == [3, 3, 4, 4]
+
+
+def test_the_coverage_losses_by_hand():
+    # The first stem is twice in the document and once in the reference; the second, once and never.
+    chances = torch.tensor([[0.9, 0.2, 0.7, 0.7], [0.4, 0.7, 0.7, 0.7]])
+    loss = unigram_loss(chances.logit(), torch.tensor([1, 0]), torch.tensor([0, 1, 0]), torch.tensor([2]))
+    assert loss.item() == pytest.approx(-(math.log(0.9) + math.log(0.8) + math.log(0.6)) / 2)
+    loss = bigram_loss(torch.tensor([0.9, 0.3, 0.6]).logit(), torch.tensor([2, 0, 1]), torch.tensor([2, 1]))
+    assert loss.tolist() == pytest.approx([-(math.log(0.9) + math.log(0.7)) / 2, -math.log(0.6)])
+    assert length_loss(torch.tensor([1.0]), torch.tensor([20.0])).item() == pytest.approx((math.log(20) - 1) ** 2)
+
+
+def test_training_teaches_the_coverage_head_its_reference():
+    model, processor = tiny_model()
+    batch, optimizer = labelled_batch(processor), torch.optim.Adam(model.parameters(), 0.02)
+    for _ in range(80):
+        optimizer.zero_grad()
+        (output := model(**batch)).loss.backward()
+        optimizer.step()
+    # The stems are: the storm came a horse ran it was winter.
+    assert (output.unigram_logits[:, 0] > 0).tolist() == [False, True, True, True, False, False, False, False, False]
+    assert (output.bigram_logits[batch["word_bigrams"]] > 0).nonzero().tolist() == [[1]]
+    assert output.log_lengths.exp().item() == pytest.approx(3, rel=0.2)
+
+
+@pytest.mark.parametrize("pooling", ["weighted", "marker"])
+@torch.no_grad()
+def test_states_past_the_memory_limit_are_computed_again(pooling, monkeypatch):
+    model, processor = tiny_model(pooling=pooling)
+    batch, read = processor([ARTICLE, "A storm came."]), []
+    expected = model(**batch)
+    monkeypatch.setattr("differsum_core.network.token_states.MOST_HELD_VALUES", 16 * 200)
+    monkeypatch.setattr("modeling_differsum._PIECE", 50)
+    torch.testing.assert_close(model(**batch, progress=read.append), expected)
+    assert sum(read) > len(batch["input_ids"])

@@ -1,6 +1,8 @@
 import itertools
 import json
 import pickle
+import sqlite3
+from contextlib import closing
 
 import datasets
 import pandas
@@ -11,8 +13,8 @@ from transformers import AutoModel, AutoProcessor, pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
 from differsum import DifferSumPipeline
-from differsum.precision_differsum import has_fast_int8
-from differsum.sentences_differsum import MAX_CHARACTERS
+from differsum_core.network.precision import has_fast_int8
+from differsum_core.text.document import MAX_CHARACTERS
 
 DOCUMENTS = ["A storm came.", "", "A horse ran."]
 TABLE = datasets.Dataset.from_dict({"text": DOCUMENTS})
@@ -59,8 +61,9 @@ def test_an_endless_generator_streams(summarize, text, num_workers):
     assert next(taken) < 250
 
 
-def test_a_stream_delivers_what_came_before_a_bad_item(summarize):
-    results = summarize(iter(["A storm came.", None]))
+@pytest.mark.parametrize("num_workers", [0, 1])
+def test_a_stream_delivers_what_came_before_a_bad_item(summarize, num_workers):
+    results = summarize(iter(["A storm came.", None]), num_workers=num_workers)
     assert next(results)["summary_text"] == "A storm came."
     with pytest.raises(TypeError, match="Document 1 must be a string"):
         next(results)
@@ -185,3 +188,48 @@ def test_int8_follows_changed_weights_and_survives_pickling():
     with torch.no_grad():
         summarize.model.encoder.encoder.layer[0].output.dense.weight.mul_(-5)
     assert scores(summarize) == scores(pickle.loads(pickle.dumps(summarize))) != before
+
+
+@needs_int8
+def test_int8_notices_one_weight_written_behind_autograds_back():
+    summarize = own_pipeline(int8_on_cpu=True)
+    before = scores(summarize)
+    summarize.model.encoder.encoder.layer[0].output.dense.weight.data[3, 7] += 9
+    assert scores(summarize) == scores(pickle.loads(pickle.dumps(summarize))) != before
+
+
+def test_without_the_private_int8_operators_the_default_is_fp32(monkeypatch):
+    monkeypatch.setattr(torch.ops, "onednn", object(), raising=False)
+    monkeypatch.setattr("differsum_core.network.precision.has_fast_int8", has_fast_int8.__wrapped__)
+    summarize = own_pipeline(int8_on_cpu=True)
+    assert scores(summarize) == scores(summarize, precision="fp32")
+
+
+@pytest.mark.parametrize("document", [ARTICLE, ""], ids=["article", "blank"])
+def test_the_three_steps_work_in_turn(checkpoint, document):
+    summarize = pipeline("extractive-summarization", model=str(checkpoint), num_sentences=2)
+    scored = summarize.forward(summarize.preprocess(document))
+    assert [summarize.postprocess(scored)] == summarize(document)
+    assert [summarize.postprocess(scored, max_words=9)] == summarize(document, max_words=9)
+
+
+def test_progress_counts_every_token(summarize):
+    read = []
+    summarize(ARTICLE * 3, progress=read.append)
+    assert len(read) > 1 and sum(read) == len(summarize.preprocess(ARTICLE * 3).arrays["input_ids"])
+
+
+def test_a_database_cursor_is_read_in_the_callers_thread(summarize):
+    with closing(sqlite3.connect(":memory:")) as database:
+        rows = database.execute("values ('A storm came.'), (''), ('A horse ran.')")
+        results = summarize((text for (text,) in rows), num_workers=1, batch_size=1)
+        assert [result["summary_text"] for result in results] == DOCUMENTS
+
+
+def test_device_is_honoured_under_a_process_group(checkpoint):
+    torch.distributed.init_process_group("gloo", store=torch.distributed.HashStore(), rank=0, world_size=1)
+    try:
+        summarize = pipeline("extractive-summarization", model=str(checkpoint), device="meta")
+    finally:
+        torch.distributed.destroy_process_group()
+    assert summarize.device.type == summarize.model.device.type == "meta"

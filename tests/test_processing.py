@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from strategies import awkward_text
 from tiny import FAMILIES, WORDS, tiny_model
 
-from differsum.sentences_differsum import Document
+from differsum_core.text.document import Document
 
 
 @cache
@@ -23,7 +23,7 @@ def tokens_of(processor, ids):
 @given(awkward_text, st.sampled_from(FAMILIES), st.sampled_from(["weighted", "marker"]))
 def test_windows_fit_and_each_sentence_is_pooled_once(text, family, pooling):
     document = Document.of(text)
-    arrays = processor_for(family, pooling).encode(document).arrays
+    arrays = processor_for(family, pooling).encoder.encode(document).arrays
     assert arrays["window_lengths"].max(initial=0) <= 12
     assert arrays["window_lengths"].sum() == len(arrays["input_ids"])
     assert len(arrays["pooled_lengths"]) == len(document.spans)
@@ -34,7 +34,7 @@ def test_windows_fit_and_each_sentence_is_pooled_once(text, family, pooling):
 @given(st.lists(st.lists(st.sampled_from(WORDS), max_size=40), min_size=1, max_size=5))
 def test_a_sentence_longer_than_a_window_is_read_whole(sentences):
     processor = processor_for()
-    arrays = processor.encode(Document.of({"sentences": [" ".join(words) for words in sentences]})).arrays
+    arrays = processor.encoder.encode(Document.of({"sentences": [" ".join(words) for words in sentences]})).arrays
     ids = arrays["input_ids"]
     assert tokens_of(processor, ids[arrays["pooled_tokens"]]) == [t for words in sentences for t in [*words, "[SEP]"]]
     assert tokens_of(processor, ids[arrays["word_tokens"][:, 0]]) == [word for words in sentences for word in words]
@@ -68,12 +68,12 @@ def test_typography_does_not_change_the_input():
 
 def test_coverage_labels_count_stems_in_the_reference():
     document = Document.of({"sentences": ["Storms hit towns.", "Towns flooded."]})
-    arrays = processor_for().encode(document, [1, 0], "A storm hit; the storm flooded towns").arrays
-    assert arrays["unigram_labels"][arrays["word_unigrams"]].tolist() == [2, 1, 1, 1, 1]
-    assert arrays["bigram_labels"][arrays["word_bigrams"]].tolist() == [1, 0, 0, 0, 0]
+    arrays = processor_for().encoder.encode(document, [1, 0], "A storm hit; the storm flooded towns").arrays
+    assert arrays["reference_unigrams"][arrays["word_unigrams"]].tolist() == [2, 1, 1, 1, 1]
+    assert arrays["reference_bigrams"][arrays["word_bigrams"]].tolist() == [1, 0, 0, 0, 0]
     assert arrays["reference_lengths"].tolist() == [7]
 
 
 def test_labels_must_match_the_sentences():
     with pytest.raises(ValueError, match="1 labels for 2 sentences"):
-        processor_for().encode(Document.of("One. Two."), [1], "One.")
+        processor_for().encoder.encode(Document.of("One. Two."), [1], "One.")

@@ -12,7 +12,7 @@ import torch
 from tiny import run_trainer
 from transformers import AutoModel, AutoProcessor
 
-from differsum.configuration_differsum import FORMAT_VERSION
+from configuration_differsum import FORMAT_VERSION
 
 FOLDERS = [Path(__file__).parent / "released_formats" / str(version) for version in range(1, FORMAT_VERSION + 1)]
 each_format = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
@@ -34,3 +34,4 @@ def test_it_can_be_fine_tuned(folder, flags, tmp_path):
     run_trainer(*flags, "--model_name_or_path", folder)
     before, after = (AutoModel.from_pretrained(path).state_dict() for path in (folder, tmp_path / "out"))
     torch.testing.assert_close(before, after, atol=0.01, rtol=0)
+    assert [name for name in before if torch.equal(before[name], after[name])] == []

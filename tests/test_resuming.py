@@ -8,12 +8,12 @@ from accelerate import Accelerator
 from safetensors.torch import load_file
 from tiny import made_up_rows, run_trainer, write_corpus, write_rows
 
-from differsum import train
+import train_accelerate as train
 
 SCHEDULE = ["--num_train_epochs", "3", "--checkpointing_steps", "3", "--eval_steps", "2"]
 KILLED_WHILE_SAVING = """
 import os, signal, torch
-from differsum.train import main
+from train_accelerate import main
 save = torch.save
 def save_or_die(value, path, *args, **kwargs):
     if "state-8" in str(path):

@@ -8,9 +8,11 @@ from strategies import sentence_lists
 from tiny import scored
 
 from differsum import DifferSumConfig
-from differsum.coverage_differsum import SCORE_WEIGHT, ExpectedRouge, subsets
-from differsum.selection_differsum import Length, select
-from differsum.words_differsum import stems
+from differsum_core.arrays import subsets
+from differsum_core.choosing.coverage import SCORE_WEIGHT, ExpectedRouge
+from differsum_core.choosing.options import Length
+from differsum_core.choosing.selection import select
+from differsum_core.text.words import stems
 
 CONFIG = DifferSumConfig()
 

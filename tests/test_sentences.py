@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from strategies import awkward_text
 from tiny import ARTICLE, WORDS
 
-from differsum.sentences_differsum import Document
-from differsum.words_differsum import WORD, count_words, word_spans
+from differsum_core.text.document import Document
+from differsum_core.text.words import WORD, count_words, word_spans
 
 
 def split(text):

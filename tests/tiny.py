@@ -11,10 +11,10 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
 from differsum import SAMPLE_ARTICLE, DifferSumConfig, DifferSumModel, DifferSumProcessor
-from differsum.coverage_differsum import ReferenceForecast
-from differsum.selection_differsum import ScoredDocument
-from differsum.train import parse_options, train
-from differsum.words_differsum import Ngrams, stems
+from differsum_core.choosing.scores import ReferenceForecast, ScoredDocument
+from differsum_core.text.document import Document
+from differsum_core.text.words import Ngrams, stems
+from train_accelerate import parse_options, train
 
 ARTICLE = Path(SAMPLE_ARTICLE).read_text()
 FAMILIES = ["albert", "bert", "roberta", "modernbert"]
@@ -67,7 +67,7 @@ def scored(sentences, reference, logits=None):
     unigrams, bigrams = ngrams.counts_in(stems(reference))
     forecast = ReferenceForecast(1.0 * (unigrams[:, None] > np.arange(4)), 1.0 * (bigrams > 0), len(stems(reference)))
     logits = -0.01 * np.arange(len(sentences)) if logits is None else np.array(logits)
-    return ScoredDocument(sentences, ngrams, logits, forecast)
+    return ScoredDocument(Document.of({"sentences": sentences}), ngrams, logits, forecast)
 
 
 def made_up_rows(count, seed=0):

@@ -10,8 +10,8 @@ from datasets import Dataset
 from torch.utils.data import DataLoader
 from transformers import BatchFeature
 
-from ..processing_differsum import DifferSumProcessor
-from ..sentences_differsum import Document
+from differsum_core.network.processing import DifferSumProcessor
+from differsum_core.text.document import Document
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def make_batch(examples: Dataset, indices: Sequence[int], processor: DifferSumPr
     rows = [examples[int(index)] for index in indices]
     batch = processor.collate(
         [
-            processor.encode(Document.of({"sentences": row["sentences"]}), row["labels"], row["reference"])
+            processor.encoder.encode(Document.of({"sentences": row["sentences"]}), row["labels"], row["reference"])
             for row in rows
         ]
     )

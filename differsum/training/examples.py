@@ -9,12 +9,13 @@ from typing import Any
 
 from datasets import Dataset, Features, List, Value
 
+from differsum_core.network.labels import LABELLERS, ReferenceOverlap, checked_labels, reference_from
+from differsum_core.network.processing import DifferSumProcessor
+from differsum_core.reading.tables import document_input
+from differsum_core.text.document import Document
+from differsum_core.text.words import WORD, stems
+
 from ..corpora import load_corpus, load_files, reference_of, require_columns, sample_rows
-from ..files.tables import document_input
-from ..labels import LABELLERS, ReferenceOverlap
-from ..processing_differsum import DifferSumProcessor
-from ..sentences_differsum import Document
-from ..words_differsum import WORD, stems
 from .options import TrainingOptions
 
 # Raise it when splitting or labelling changes, so that cached examples are made again.
@@ -124,7 +125,7 @@ def _label_row(
     sentences = Document.of(document_input(row[text_column], text_column)).sentences
     if not any(map(WORD.search, sentences)):
         return skip("no text")
-    kept = cut[0].sentences_within(sentences, cut[1]) if cut else len(sentences)
+    kept = cut[0].encoder.sentences_within(sentences, cut[1]) if cut else len(sentences)
 
     if label_column is None:
         reference = reference_of(row[columns["summary_column"]], columns["summary_column"])
@@ -136,12 +137,8 @@ def _label_row(
     else:
         if not row[label_column]:
             return skip("no labels")
-        labels = _checked_labels(row[label_column], len(sentences), f"Column {label_column!r} of row {index + 1}")
-        # The user's chosen sentences are the reference, for the coverage head and for ROUGE.
-        threshold = min(0.5, max(labels))
-        reference = "\n".join(
-            text for text, label in zip(sentences, labels, strict=True) if label >= threshold and label
-        )
+        labels = checked_labels(row[label_column], len(sentences), f"Column {label_column!r} of row {index + 1}")
+        reference = reference_from(sentences, labels)
     return dict(
         sentences=sentences[:kept],
         labels=labels[:kept],
@@ -160,14 +157,3 @@ def _weight_of(row: dict[str, Any], index: int, column: str | None) -> float:
         if 0 < (weight := float(row[column])) < math.inf:
             return weight
     raise ValueError(f"Column {column!r} of row {index + 1} must be a positive number, not {row[column]!r:.60}.")
-
-
-def _checked_labels(labels: Any, sentences: int, place: str) -> list[float]:
-    if not isinstance(labels, list) or not all(isinstance(label, int | float) and 0 <= label <= 1 for label in labels):
-        raise ValueError(f"{place} must be a list with a number in 0..1 for each sentence, not {labels!r:.60}.")
-    if len(labels) != sentences:
-        raise ValueError(
-            f"{place} has {len(labels)} labels for {sentences} sentences. "
-            "Give the text as a list of sentences, with one label for each."
-        )
-    return [float(label) for label in labels]

@@ -8,25 +8,21 @@ import torch
 from accelerate.utils import set_seed
 from datasets import Dataset
 
+from differsum_core.network.processing import DifferSumProcessor
+from differsum_core.text.document import Document
+from modeling_differsum import DifferSumModel
+from pipeline_differsum import DifferSumPipeline
+
 from ..card import write_card
 from ..corpora import public_name
 from ..evaluation import compare, format_report, summarize_all
-from ..modeling_differsum import DifferSumModel
-from ..pipeline_differsum import DifferSumPipeline
-from ..processing_differsum import DifferSumProcessor
 from ..records import TRAINING_FILE, add_scores, describe_hardware, write_record
-from ..sentences_differsum import DocumentInput
 from .checkpoints import Progress
 from .initial_model import load_initial_model
 from .options import TrainingOptions
 
 _PATH_OPTIONS = ("recipe", "model_name_or_path", "dataset_name", "train_file", "validation_file")
 _PRIVATE_OPTIONS = ("output_dir", "resume_from_checkpoint", "hub_model_id")
-
-
-def save_model(model: DifferSumModel, processor: DifferSumProcessor, folder: Path) -> None:
-    model.save_pretrained(folder)
-    processor.tokenizer.save_pretrained(folder)
 
 
 def public_options(options: TrainingOptions) -> dict[str, Any]:
@@ -57,7 +53,8 @@ def export(
     model = DifferSumModel.from_pretrained(best, config=processor.config, dtype=torch.float32)
     if options.undo_share:
         _move_towards_start(model, options, options.undo_share)
-    save_model(model.to(getattr(torch, options.save_dtype)), processor, folder)
+    model.to(getattr(torch, options.save_dtype)).save_pretrained(folder)
+    processor.save_pretrained(folder)
     # Half precision is for storage. The config's type decides how weights load, and a CPU needs float32.
     model.config.dtype = model.config.encoder_config.dtype = torch.float32
     model.config.save_pretrained(folder)
@@ -77,7 +74,7 @@ def export(
     write_record(folder, TRAINING_FILE, training)
 
     summarize = DifferSumPipeline(DifferSumModel.from_pretrained(folder).to(device), processor.tokenizer, device=device)
-    documents: list[DocumentInput] = [{"sentences": sentences} for sentences in validation_set["sentences"]]
+    documents = [Document.of({"sentences": sentences}) for sentences in validation_set["sentences"]]
     report = compare(documents, list(validation_set["reference"]), [summarize_all(summarize, documents)])
     data = public["validation_file"] or public["dataset_name"] or public["train_file"]
     report |= {"data": data, "split": "validation", "settings": {"selection": processor.config.selection}}

@@ -8,10 +8,11 @@ from typing import Any
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PretrainedConfig, PreTrainedModel
 
+from configuration_differsum import DifferSumConfig
+from differsum_core.network.processing import DifferSumProcessor
+from modeling_differsum import DifferSumModel
+
 from .. import DEFAULT_CHECKPOINT
-from ..configuration_differsum import DifferSumConfig
-from ..modeling_differsum import DifferSumModel
-from ..processing_differsum import DifferSumProcessor
 from .options import TrainingOptions
 
 _POSITION_TABLE = "embeddings.position_embeddings.weight"

@@ -8,8 +8,9 @@ from datasets import Dataset
 from torch.optim.lr_scheduler import LRScheduler
 from transformers import get_scheduler
 
-from ..modeling_differsum import DifferSumModel
-from ..processing_differsum import DifferSumProcessor
+from differsum_core.network.processing import DifferSumProcessor
+from modeling_differsum import DifferSumModel
+
 from .batches import Update, make_batch
 from .options import TrainingOptions
 

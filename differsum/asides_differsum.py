@@ -1,1 +1,0 @@
-../asides_differsum.py

@@ -1,1 +1,0 @@
-../packing_differsum.py

@@ -1,1 +1,0 @@
-../precision_differsum.py

@@ -1,1 +1,0 @@
-../sentences_differsum.py

@@ -1,0 +1,1 @@
+"""From scores to chosen sentences, and from those to results."""

@@ -1,0 +1,96 @@
+"""Chooses the set of sentences with the highest expected ROUGE, from the coverage head's predictions."""
+
+import heapq
+from collections.abc import Sequence
+
+import numpy as np
+
+from differsum_core.arrays import Floats, Ints
+from differsum_core.choosing.scores import ReferenceForecast
+from differsum_core.text.words import Ngrams
+
+SCORE_WEIGHT = 0.01  # of the set's mean sentence logit, against ROUGE-1 + ROUGE-2 F1
+_LEVELS = 16
+
+
+class ExpectedRouge:
+    """Searches among candidate sentences. Results are places in the list of candidates."""
+
+    def __init__(
+        self, ngrams: Ngrams, forecast: ReferenceForecast, candidates: Sequence[int], logits: Floats, length: float
+    ) -> None:
+        """`length` is that of the reference to aim at. If it is longer than forecast, every chance grows."""
+        self.reference_length = max(length, forecast.length)
+        self.logits = logits[list(candidates)]
+        self.lengths = ngrams.sentence_lengths[list(candidates)]
+        ends = np.cumsum(ngrams.sentence_lengths)[list(candidates)]
+        words = np.concatenate([np.arange(end - size, end) for end, size in zip(ends, self.lengths, strict=True)])
+        unigrams, unigram_rows = np.unique(ngrams.unigrams[words], return_inverse=True)
+        bigrams, bigram_rows = np.unique(ngrams.bigrams[words], return_inverse=True)
+
+        chances = np.zeros((len(unigrams) + len(bigrams), _LEVELS))
+        chances[: len(unigrams)] = _extend_levels(forecast.unigram_chances[unigrams])
+        chances[len(unigrams) :, 0] = forecast.bigram_chances[bigrams]
+        chances = 1 - (1 - chances) ** (self.reference_length / forecast.length)
+        # hits[n-gram, c] is the expected overlap of a summary that holds the n-gram c times.
+        self.hits = np.pad(chances.cumsum(1), ((0, 0), (1, 0)))
+        rows = np.stack([unigram_rows, bigram_rows + len(unigrams)], axis=1)
+        self.contents = [np.unique(part, return_counts=True) for part in np.split(rows, np.cumsum(self.lengths)[:-1])]
+
+    def _hits(self, rows: Ints, counts: Ints) -> Floats:
+        return self.hits[rows, np.minimum(counts, _LEVELS)].sum(-1)
+
+    def best_of(self, sets: Ints) -> list[int]:
+        """The best row of `sets`, which has a column for each candidate."""
+        contents = np.zeros((len(self.contents), len(self.hits)), dtype=np.int64)
+        for row, (ngrams, counts) in zip(contents, self.contents, strict=True):
+            row[ngrams] = counts
+        # Most n-grams are in one candidate only, and simply add up.
+        shared = np.flatnonzero(np.count_nonzero(contents, axis=0) > 1)
+        own = np.setdiff1d(np.arange(len(self.hits)), shared, assume_unique=True)
+        hits = sets @ self._hits(own, contents[:, own]) + self._hits(shared, sets @ contents[:, shared])
+        values = 2 * hits / (sets @ self.lengths + self.reference_length)
+        values += SCORE_WEIGHT * (sets * self.logits).sum(1) / sets.sum(1)
+        return np.flatnonzero(sets[values.argmax()]).tolist()
+
+    def greedy(self, costs: Sequence[int], budget: int, expected_size: int) -> list[int]:
+        """Adds the sentence that gains most for its cost, while one fits the budget.
+
+        F1 is made linear round the `expected_size` top candidates. Then a sentence's gain can only fall as
+        the summary grows, so it is recomputed only on reaching the top of a heap.
+        """
+        counts = np.zeros(len(self.hits), dtype=np.int64)
+        for ngrams, own in self.contents[:expected_size]:
+            counts[ngrams] += own
+        total_length = self.lengths[:expected_size].sum() + self.reference_length
+        word_price = self._hits(np.arange(len(counts)), counts) / total_length
+        bonuses = SCORE_WEIGHT * total_length / (2 * expected_size) * (self.logits - self.logits[:expected_size].mean())
+        counts[:] = 0
+
+        def priority(candidate: int) -> tuple[float, int]:
+            ngrams, own = self.contents[candidate]
+            gain = self._hits(ngrams, counts[ngrams] + own) - self._hits(ngrams, counts[ngrams])
+            gain += bonuses[candidate] - word_price * self.lengths[candidate]
+            return -float(gain) / costs[candidate], candidate
+
+        heap = sorted(map(priority, range(len(self.contents))))
+        chosen = []
+        while heap and budget > 0:
+            _, candidate = heapq.heappop(heap)
+            if costs[candidate] > budget:
+                continue
+            if heap and (current := priority(candidate)) > heap[0]:
+                heapq.heappush(heap, current)
+                continue
+            chosen.append(candidate)
+            budget -= costs[candidate]
+            ngrams, own = self.contents[candidate]
+            counts[ngrams] += own
+        return chosen
+
+
+def _extend_levels(chances: Floats) -> Floats:
+    """Continues the chances of 1 to 4 occurrences geometrically, for the common words of a long summary."""
+    chances = np.minimum.accumulate(chances, axis=1)
+    decay = np.minimum(chances[:, -1:] / (chances[:, -2:-1] + 1e-9), 0.9)
+    return np.hstack([chances, chances[:, -1:] * decay ** np.arange(1, _LEVELS - chances.shape[1] + 1)])

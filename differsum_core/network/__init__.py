@@ -1,0 +1,1 @@
+"""The parts around the network. `features`, `inputs` and `labels` need no torch."""

@@ -1,0 +1,38 @@
+"""The training losses, each as one value a document."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from differsum_core.network.packing import group_mean, group_sum, run_numbers
+
+COUNT_LEVELS = 4  # the coverage head asks whether a word is in the reference at least 1, 2, 3 and 4 times
+
+
+def sentence_loss(logits: Tensor, labels: Tensor, document_lengths: Tensor, class_weighted: bool) -> Tensor:
+    """Eq. 12, with its missing minus sign, for each document. `logits` is `(K, sentences)`."""
+    documents, count = run_numbers(document_lengths), len(document_lengths)
+    weight = None
+    if class_weighted:
+        positives = group_sum(labels > 0.9, documents, count)  # of soft labels, the first round only
+        weight = ((document_lengths - positives).clamp(min=1) / positives.clamp(min=1))[documents]
+    losses = F.binary_cross_entropy_with_logits(logits, labels.expand_as(logits), pos_weight=weight, reduction="none")
+    return group_mean(losses.sum(0), documents, count)
+
+
+def unigram_loss(logits: Tensor, in_reference: Tensor, word_unigrams: Tensor, document_unigrams: Tensor) -> Tensor:
+    """`logits` is `(unigrams, COUNT_LEVELS)`, and `in_reference` counts each unigram in the reference."""
+    levels = torch.arange(COUNT_LEVELS, device=logits.device)
+    losses = F.binary_cross_entropy_with_logits(logits, (in_reference[:, None] > levels).float(), reduction="none")
+    # No summary can hold a word more often than its document does.
+    reachable = torch.bincount(word_unigrams, minlength=len(logits))[:, None] > levels
+    return group_mean((losses * reachable).sum(1), run_numbers(document_unigrams), len(document_unigrams))
+
+
+def bigram_loss(logits: Tensor, in_reference: Tensor, document_bigrams: Tensor) -> Tensor:
+    losses = F.binary_cross_entropy_with_logits(logits, (in_reference > 0).float(), reduction="none")
+    return group_mean(losses, run_numbers(document_bigrams), len(document_bigrams))
+
+
+def length_loss(log_lengths: Tensor, reference_lengths: Tensor) -> Tensor:
+    return (log_lengths - reference_lengths.clamp(min=1).log()) ** 2

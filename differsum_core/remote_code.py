@@ -1,0 +1,44 @@
+"""Writes the code that a saved folder needs in order to load without this package.
+
+transformers imports remote code only from flat siblings, so each module that the model and the pipeline reach is
+written as `NAME_differsum.py`, with its imports rewritten. `setup.py` uses this too, so it imports nothing else.
+"""
+
+import re
+from pathlib import Path
+
+_HERE = Path(__file__)
+_ENTRY_MODULES = ("modeling_differsum", "pipeline_differsum")
+_OWN_IMPORT = re.compile(r"(?m)^( *)from (differsum_core[\w.]+|\w+_differsum) import")
+
+
+def flat_code() -> dict[str, str]:
+    """Each travelling file's name and text."""
+    if _HERE.stem.endswith("_differsum"):  # running as remote code, which is flat already
+        return {file.name: file.read_text(encoding="utf-8") for file in _HERE.parent.glob("*_differsum.py")}
+    sources: dict[str, str] = {}
+    pending = list(_ENTRY_MODULES)
+    while pending:
+        module = pending.pop()
+        if _flat_name(module) not in sources:
+            source = _HERE.parents[1].joinpath(*module.split(".")).with_suffix(".py").read_text(encoding="utf-8")
+            sources[_flat_name(module)] = _OWN_IMPORT.sub(
+                lambda line: f"{line[1]}from .{_flat_name(line[2])} import", source
+            )
+            pending += [imported for _, imported in _OWN_IMPORT.findall(source)]
+    # transformers fetches only files that it sees imported, and a model that is saved again needs them all.
+    sources[_flat_name(_HERE.stem)] += "\n\nif False:  # makes transformers fetch these files too\n" + "".join(
+        f"    from .{module} import __doc__\n" for module in _ENTRY_MODULES
+    )
+    return {f"{name}.py": source for name, source in sources.items()}
+
+
+def write_code(folder: Path) -> None:
+    if folder.resolve() == _HERE.resolve().parents[1]:
+        raise ValueError(f"{folder} holds DifferSum's own source, which saving would replace. Give another folder.")
+    for name, source in flat_code().items():
+        (folder / name).write_text(source, encoding="utf-8")
+
+
+def _flat_name(module: str) -> str:
+    return module.rpartition(".")[2].removesuffix("_differsum") + "_differsum"

@@ -1,0 +1,19 @@
+"""Names that every part shares, and what the code outside the network reads from a model's config."""
+
+from typing import Protocol
+
+VERSION = "0.3.0"
+TASK = "extractive-summarization"
+SELECTIONS = ("coverage", "trigram", "top")
+PRECISIONS = ("auto", "fp32", "int8", "bf16", "fp16")
+
+
+class ModelSettings(Protocol):
+    """The part of `DifferSumConfig` that shapes input and selection. That class documents each value."""
+
+    window_size: int
+    pooling: str
+    coverage_head: bool
+    selection: str
+    summary_sentences: int
+    trained_document_words: int
