@@ -8,9 +8,9 @@ from typing import Any
 from transformers import AutoConfig, PretrainedConfig
 
 from differsum_core.remote_code import write_code
-from differsum_core.settings import SELECTIONS, TASK
+from differsum_core.settings import COVERAGE_SELECTIONS, SELECTIONS, TASK
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _AUTO_MAP = {
     "AutoConfig": "configuration_differsum.DifferSumConfig",
     "AutoModel": "modeling_differsum.DifferSumModel",
@@ -27,6 +27,8 @@ class DifferSumConfig(PretrainedConfig):
         window_size: The most tokens that the encoder reads at once, special tokens included.
         pooling: `"weighted"` (Eq. 2), or `"marker"` for a `[CLS]` before each sentence (Table 7).
         sentence_features: Whether sentences are told their length, place and centrality.
+        reads_structure: Whether sentences are also told their block's kind, their heading, their centrality in a
+            sentence embedding and their match to a query, and the model finds the gist. Format 1 has none of this.
         document_layers: The depth of the document Transformer (Eq. 3).
         document_block_size: The most sentences that attend to each other. It keeps the cost linear.
         use_amplifier: `False` leaves the residual stack without its subtraction (Table 4).
@@ -37,7 +39,7 @@ class DifferSumConfig(PretrainedConfig):
         coverage_hidden_size: The width of that head.
         coverage_loss_weight: The weight of its loss against one iteration's sentence loss.
         dropout: The dropout rate above the encoder.
-        selection: The default way to choose sentences: `"coverage"`, `"trigram"` or `"top"`.
+        selection: The default way to choose sentences: `"reader"`, `"coverage"`, `"trigram"` or `"top"`.
         summary_sentences: The default summary length of a model without a coverage head.
         trained_document_words: The length of a long training document. Past it, default summaries grow.
         int8_on_cpu: Whether the pipeline runs the encoder in int8 by default. Measure before setting it.
@@ -47,7 +49,8 @@ class DifferSumConfig(PretrainedConfig):
     model_type = "differsum"
     sub_configs = {"encoder_config": AutoConfig}
     keys_to_ignore_at_inference = [  # `Trainer.predict` then returns the logits alone
-        *("sentence_mask", "document_losses", "unigram_logits", "bigram_logits", "log_lengths", "hidden_states")
+        *("sentence_mask", "document_losses", "unigram_logits", "bigram_logits", "log_lengths"),
+        *("gist_logits", "sentence_embeddings", "hidden_states"),
     ]
     pipelines_type: type[dict[str, Any]] = dict  # the installed package replaces it; see its `register`
 
@@ -72,6 +75,7 @@ class DifferSumConfig(PretrainedConfig):
         trained_document_words: int = 1500,
         int8_on_cpu: bool = False,
         format_version: int = FORMAT_VERSION,
+        reads_structure: bool | None = None,
         **kwargs: Any,
     ) -> None:
         if format_version > FORMAT_VERSION:
@@ -86,6 +90,7 @@ class DifferSumConfig(PretrainedConfig):
         self.window_size = window_size
         self.pooling = pooling
         self.sentence_features = sentence_features
+        self.reads_structure = format_version > 1 if reads_structure is None else reads_structure
         self.document_layers = document_layers
         self.document_block_size = document_block_size
         self.use_amplifier = use_amplifier
@@ -96,11 +101,13 @@ class DifferSumConfig(PretrainedConfig):
         self.coverage_hidden_size = coverage_hidden_size
         self.coverage_loss_weight = coverage_loss_weight
         self.dropout = dropout
-        self.selection = selection or ("coverage" if coverage_head else "trigram")
+        self.selection = selection or (
+            "trigram" if not coverage_head else "reader" if self.reads_structure else "coverage"
+        )
         self.summary_sentences = summary_sentences
         self.trained_document_words = trained_document_words
         self.int8_on_cpu = int8_on_cpu
-        self.format_version = format_version
+        self.format_version = FORMAT_VERSION if self.reads_structure else format_version
         self._check_values()
         super().__init__(**{**kwargs, "custom_pipelines": self.pipelines_type(copy.deepcopy(_PIPELINES))})
 
@@ -109,7 +116,14 @@ class DifferSumConfig(PretrainedConfig):
         for name, allowed in choices.items():
             if getattr(self, name) not in allowed:
                 raise ValueError(f"{name} must be one of {allowed}, not {getattr(self, name)!r}.")
-        for name in ("sentence_features", "use_amplifier", "class_weighted", "coverage_head", "int8_on_cpu"):
+        for name in (
+            "sentence_features",
+            "reads_structure",
+            "use_amplifier",
+            "class_weighted",
+            "coverage_head",
+            "int8_on_cpu",
+        ):
             if not isinstance(getattr(self, name), bool):
                 raise ValueError(f"{name} must be true or false, not {getattr(self, name)!r}.")
         minimums = {
@@ -123,8 +137,8 @@ class DifferSumConfig(PretrainedConfig):
         for name, minimum in minimums.items():
             if not isinstance(value := getattr(self, name), int) or value < minimum:
                 raise ValueError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
-        if self.selection == "coverage" and not self.coverage_head:
-            raise ValueError('selection="coverage" needs coverage_head=True. Use "trigram" or "top".')
+        if self.selection in COVERAGE_SELECTIONS and not self.coverage_head:
+            raise ValueError(f'selection="{self.selection}" needs coverage_head=True. Use "trigram" or "top".')
 
     def to_dict(self) -> dict[str, Any]:
         """Every saved config names the code beside it, so that any saved folder serves the task."""

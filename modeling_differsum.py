@@ -3,9 +3,11 @@
 Tensors are packed: a batch's tokens, words and sentences each lie end to end, with lengths beside them.
 """
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -15,9 +17,20 @@ from transformers import AutoModel, PreTrainedModel
 from transformers.utils import ModelOutput
 
 from configuration_differsum import DifferSumConfig
+from differsum_core.network.centrality import NUM_CENTRALITIES, centralities
 from differsum_core.network.features import NUM_SENTENCE_FEATURES, NUM_WORD_FEATURES
-from differsum_core.network.losses import COUNT_LEVELS, bigram_loss, length_loss, sentence_loss, unigram_loss
+from differsum_core.network.losses import (
+    COUNT_LEVELS,
+    bigram_loss,
+    embedding_loss,
+    gist_loss,
+    length_loss,
+    ranking_loss,
+    sentence_loss,
+    unigram_loss,
+)
 from differsum_core.network.packing import (
+    group_log_softmax,
     group_mean,
     group_sum,
     map_runs,
@@ -25,8 +38,11 @@ from differsum_core.network.packing import (
     run_positions,
     split_runs,
 )
+from differsum_core.network.structure_features import FULL_SENTENCE_FEATURE, NUM_STRUCTURE_FEATURES
 from differsum_core.network.token_states import TokenStates
+from differsum_core.remote_code import copy_licence
 
+_GIST_LOSS_WEIGHT, _EMBEDDING_LOSS_WEIGHT = 0.5, 5.0
 PADDING_LOGIT = -1e4
 # A CPU is fastest on work that fits its cache; an accelerator needs much more to stay busy.
 CPU_TOKEN_BUDGET, ACCELERATOR_TOKEN_BUDGET = 1536, 65536
@@ -46,6 +62,8 @@ class DifferSumOutput(ModelOutput):
         unigram_logits: `(unigrams, 4)`: whether the reference holds each stem at least 1 to 4 times.
         bigram_logits: `(bigrams,)`: whether the reference holds each bigram.
         log_lengths: `(documents,)`: the log of the reference's length in words.
+        gist_logits: `(sentences,)`: the log of each one's chance of being the one that states its document's gist.
+        sentence_embeddings: `(sentences, width)`, of unit length.
         hidden_states: On request, `(tokens, width)` for the embeddings and each encoder layer.
     """
 
@@ -56,6 +74,8 @@ class DifferSumOutput(ModelOutput):
     unigram_logits: Tensor | None = None
     bigram_logits: Tensor | None = None
     log_lengths: Tensor | None = None
+    gist_logits: Tensor | None = None
+    sentence_embeddings: Tensor | None = None
     hidden_states: tuple[Tensor, ...] | None = None
 
 
@@ -83,6 +103,46 @@ class DifferSumPooling(nn.Module):
                 states = states * self.weigh(states.to(self.weigh.weight.dtype)).float()
             sums.index_add_(0, owners, states)
         return sums / pooled_lengths[:, None]
+
+
+class DifferSumContext(nn.Module):
+    """What a sentence's own words do not say: its place in the structure, its heading, its centrality, and a query."""
+
+    def __init__(self, config: DifferSumConfig) -> None:
+        super().__init__()
+        width = config.encoder_config.hidden_size
+        self.norm = nn.LayerNorm(width)
+        self.embedding = _mlp(width, 2 * width, width)
+        self.features = _mlp(NUM_STRUCTURE_FEATURES + NUM_CENTRALITIES, width, width)
+        self.heading = nn.Linear(width, width, bias=False)
+        self.query = nn.Linear(width + 1, width, bias=False)
+
+    def forward(
+        self,
+        sentences: Tensor,
+        structure_features: Tensor,
+        sentence_headings: Tensor,
+        document_lengths: Tensor,
+        query_embeddings: Tensor | None,
+        query_overlaps: Tensor | None,
+    ) -> tuple[Tensor, Tensor]:
+        """What to add to each sentence's vector, and its embedding."""
+        dtype = self.norm.weight.dtype
+        sentences = self.norm(sentences.to(dtype))
+        embeddings = F.normalize((sentences + self.embedding(sentences)).float())
+        is_full = structure_features[:, FULL_SENTENCE_FEATURE] > 0
+        # Detached, so that only the teacher shapes the embedding, and a query's can be compared with it.
+        cosines = centralities(embeddings.detach(), is_full, sentence_headings, document_lengths)
+        context = self.features(torch.cat([structure_features, cosines], dim=1).to(dtype))
+        has_heading = sentence_headings != torch.arange(len(sentences), device=sentences.device)
+        context = context + F.embedding(sentence_headings, self.heading(sentences)) * has_heading[:, None]
+
+        matches = sentences.new_zeros(1, self.query.in_features)  # still multiplied, so every weight has a gradient
+        if query_embeddings is not None:
+            products = embeddings * query_embeddings[run_numbers(document_lengths)] * embeddings.shape[1] ** 0.5
+            overlaps = products.new_zeros(len(products)) if query_overlaps is None else query_overlaps
+            matches = torch.cat([products, overlaps[:, None]], dim=1).to(dtype)
+        return context + self.query(matches), embeddings
 
 
 class DifferSumDocumentEncoder(nn.Module):
@@ -115,9 +175,9 @@ class DifferSumDocumentEncoder(nn.Module):
             blocks = layer(blocks, src_key_padding_mask=~mask)
         return self.output_norm(blocks)
 
-    def forward(self, sentences: Tensor, features: Tensor, document_lengths: Tensor) -> Tensor:
+    def forward(self, sentences: Tensor, features: Tensor, context: Tensor | float, document_lengths: Tensor) -> Tensor:
         dtype = self.input_norm.weight.dtype
-        sentences = self.input_norm(sentences.to(dtype)) + self._positions(document_lengths).to(dtype)
+        sentences = self.input_norm(sentences.to(dtype)) + self._positions(document_lengths).to(dtype) + context
         if self.features is not None:
             sentences = sentences + self.features(features.to(dtype))
         blocks = split_runs(document_lengths, self.block_size)
@@ -188,9 +248,11 @@ class DifferSumModel(PreTrainedModel):
         if getattr(self.encoder, "pooler", None) is not None:
             self.encoder.pooler = None  # it would get no gradient, which stalls data-parallel training
         self.pooling = DifferSumPooling(config)
+        self.context = DifferSumContext(config) if config.reads_structure else None
         self.document_encoder = DifferSumDocumentEncoder(config)
         self.amplifier = DifferSumAmplifier(config)
         self.classifier = nn.Linear(config.encoder_config.hidden_size, 1)
+        self.gist = nn.Linear(config.encoder_config.hidden_size, 1) if config.reads_structure else None
         self.coverage = DifferSumCoverageHead(config) if config.coverage_head else None
         self.post_init()
 
@@ -199,6 +261,9 @@ class DifferSumModel(PreTrainedModel):
         zero_weight_with_bias = {self.pooling.weigh: 1.0, self.amplifier.gain[-1]: 0.0, self.classifier: -2.0}
         if self.coverage is not None:
             zero_weight_with_bias[self.coverage.length] = 4.0
+        if self.context is not None:  # so a format 1 model that gains these starts with the scores that it had
+            added = (self.context.embedding[-1], self.context.features[-1], self.context.heading, self.context.query)
+            zero_weight_with_bias |= dict.fromkeys(added, 0.0)
         if isinstance(module, nn.Linear):
             if module in zero_weight_with_bias:
                 nn.init.zeros_(module.weight)
@@ -213,6 +278,11 @@ class DifferSumModel(PreTrainedModel):
         elif isinstance(module, nn.LayerNorm):
             nn.init.ones_(module.weight)
             nn.init.zeros_(module.bias)
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
+        Path(save_directory).mkdir(parents=True, exist_ok=True)
+        copy_licence(self.name_or_path, Path(save_directory))
+        super().save_pretrained(save_directory, *args, **kwargs)
 
     def get_input_embeddings(self) -> nn.Module:
         return self.encoder.get_input_embeddings()
@@ -253,6 +323,10 @@ class DifferSumModel(PreTrainedModel):
         pooled_lengths: ProcessorInput = None,
         sentence_features: ProcessorInput = None,
         document_lengths: Tensor | None = None,
+        structure_features: ProcessorInput = None,
+        sentence_headings: ProcessorInput = None,
+        query_embeddings: Tensor | None = None,
+        query_overlaps: Tensor | None = None,
         word_tokens: ProcessorInput = None,
         word_sentences: ProcessorInput = None,
         word_features: ProcessorInput = None,
@@ -264,6 +338,9 @@ class DifferSumModel(PreTrainedModel):
         reference_unigrams: ProcessorInput = None,
         reference_bigrams: ProcessorInput = None,
         reference_lengths: ProcessorInput = None,
+        gist_targets: ProcessorInput = None,
+        taught_sentences: ProcessorInput = None,
+        teacher_embeddings: Tensor | None = None,
         document_weights: Tensor | float = 1.0,
         inputs_embeds: Tensor | None = None,
         attention_mask: Tensor | None = None,
@@ -282,6 +359,10 @@ class DifferSumModel(PreTrainedModel):
             pooled_lengths: `(sentences,)`: how many of those each sentence has.
             sentence_features: `(sentences, features)`.
             document_lengths: `(documents,)`, in sentences.
+            structure_features: `(sentences, features)`.
+            sentence_headings: `(sentences,)`: the sentence that is each one's heading, or itself if it has none.
+            query_embeddings: `(documents, width)`: the `sentence_embeddings` of a query for each document.
+            query_overlaps: `(sentences,)`: the share of the query's words in each. No released weights use either.
             word_tokens: `(words, 2)`: the places in `input_ids` of each word's first token, and the next word's.
             word_sentences: `(words,)`: each word's sentence.
             word_features: `(words, features)`.
@@ -290,6 +371,8 @@ class DifferSumModel(PreTrainedModel):
             labels: `(documents, most sentences)`, in 0..1. Padding is ignored.
             reference_unigrams, reference_bigrams: How often the reference holds each.
             reference_lengths: `(documents,)`, in words.
+            gist_targets: `(sentences,)`, in 0..1: how well each one says what its document is about.
+            taught_sentences, teacher_embeddings: Some sentences' numbers, and the embeddings that they should have.
             document_weights: `(documents,)`: what each document's loss is multiplied by.
             inputs_embeds: `(tokens, embedding width)`, in place of `input_ids`.
             attention_mask, token_type_ids: A tokenizer's output, which is refused.
@@ -318,22 +401,40 @@ class DifferSumModel(PreTrainedModel):
         else:
             tokens = TokenStates(partial(encode, layers=1), inputs, window_lengths, width)  # Eq. 1
         sentences = self.pooling(tokens, pooled_tokens, pooled_lengths)  # Eq. 2
-        sentences = self.document_encoder(sentences, sentence_features, document_lengths)  # Eq. 3
+        context, embeddings = 0.0, None
+        if self.context is not None:
+            context, embeddings = self.context(
+                sentences, structure_features, sentence_headings, document_lengths, query_embeddings, query_overlaps
+            )
+        sentences = self.document_encoder(sentences, sentence_features, context, document_lengths)  # Eq. 3
         iterations = []
         for _ in range(config.num_iterations):
             sentences = self.amplifier(sentences, document_lengths)  # Eq. 10
             iterations.append(self.classifier(sentences)[:, 0].float())  # Eq. 11, before the sigmoid
 
         mask = torch.arange(int(document_lengths.max()), device=inputs.device) < document_lengths[:, None]
-        unigrams = bigrams = log_lengths = losses = None
+        documents, count = run_numbers(document_lengths), len(document_lengths)
+        unigrams = bigrams = log_lengths = gists = losses = None
         if labels is not None:
             losses = sentence_loss(torch.stack(iterations), labels[mask], document_lengths, config.class_weighted)
+        if self.gist is not None and embeddings is not None:
+            gists = group_log_softmax(self.gist(sentences)[:, 0].float(), documents, count)
+            if labels is not None and losses is not None:
+                if teacher_embeddings is None:  # a loss of zero: data-parallel training waits for every gradient
+                    taught_sentences, teacher_embeddings = documents[:0], embeddings[:0]
+                losses = (
+                    losses
+                    + ranking_loss(iterations[-1], labels[mask], document_lengths)
+                    + _GIST_LOSS_WEIGHT * gist_loss(gists, gist_targets, document_lengths)
+                    + _EMBEDDING_LOSS_WEIGHT
+                    * embedding_loss(embeddings, taught_sentences, teacher_embeddings, document_lengths)
+                )
         if self.coverage is not None:
             words, lengths = self.coverage(tokens, sentences, word_tokens, word_sentences, word_features)
             # Every occurrence of an n-gram has a say in its logit.
             unigrams = group_mean(words[:, :-1], word_unigrams, int(document_unigrams.sum()))
             bigrams = group_mean(words[:, -1], word_bigrams, int(document_bigrams.sum()))
-            log_lengths = group_mean(lengths, run_numbers(document_lengths), len(document_lengths))
+            log_lengths = group_mean(lengths, documents, count)
             if losses is not None:
                 losses = losses + config.coverage_loss_weight * config.num_iterations * (
                     unigram_loss(unigrams, reference_unigrams, word_unigrams, document_unigrams)
@@ -349,6 +450,8 @@ class DifferSumModel(PreTrainedModel):
             unigram_logits=unigrams,
             bigram_logits=bigrams,
             log_lengths=log_lengths,
+            gist_logits=gists,
+            sentence_embeddings=embeddings,
             hidden_states=hidden_states,
         )
         return output if (config.return_dict if return_dict is None else return_dict) else output.to_tuple()

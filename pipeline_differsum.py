@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from transformers import Pipeline
 
-from differsum_core.batching import batches_of, documents_in, prefetched
+from differsum_core.batching import batches_of, document_of, documents_in, prefetched
 from differsum_core.choosing.options import Options, check_names
 from differsum_core.choosing.results import Result, build_result
 from differsum_core.choosing.scores import ScoredDocument, scored_documents
 from differsum_core.network.inputs import EncodedDocument
 from differsum_core.network.precision import Precision, resolve_precision
 from differsum_core.network.processing import DifferSumProcessor
-from differsum_core.text.document import Document, DocumentInput
+from differsum_core.text.document import DocumentInput
 from modeling_differsum import DifferSumModel
 
 # Without a `batch_size`, documents are gathered up to this many documents, or this many characters.
@@ -55,12 +55,13 @@ class DifferSumPipeline(Pipeline):
         """Returns one dict a document, in order: a list, or an iterator when `inputs` is one.
 
         Args:
-            inputs: A string, `{"sentences": [...]}`, or any iterable of those.
+            inputs: A string, a `Path`, a `Document`, `{"sentences": [...]}`, or any iterable of those.
             batch_size: Documents in a batch. By default, batches are filled by their length.
             num_workers: Above zero, a thread prepares the next batch. That is the default on a GPU.
             progress: Called with a number of tokens, each time that the model has read some.
             options: At most one of `num_sentences`, `max_words` and `ratio`; `selection`, one of
-                `"coverage"`, `"trigram"` and `"top"`; `return_all_sentences`; and `precision`.
+                `"reader"`, `"coverage"`, `"trigram"` and `"top"`; `by_section`;
+                `return_all_sentences`; and `precision`.
         """
         precision = self._options(options).precision
         batch_size = self._batch_size if batch_size is None else batch_size
@@ -94,7 +95,7 @@ class DifferSumPipeline(Pipeline):
         return options
 
     def preprocess(self, input_: DocumentInput, **_: Any) -> EncodedDocument:  # type: ignore[override]
-        return self.document_processor.encoder.encode(Document.of(input_))
+        return self.document_processor.encoder.encode(document_of(input_))
 
     def _forward(self, input_tensors: EncodedDocument, **options: Any) -> ScoredDocument:  # type: ignore[override]
         return self._score([input_tensors], self._options(options).precision)[0]

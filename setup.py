@@ -21,17 +21,22 @@ class BuildWithWholeCheckpoint(build_py):
 
 TRAIN = ["accelerate>=1.12", "datasets>=4.7", "evaluate>=0.4.6", "rouge-score-rs>=0.2.1", "pyyaml>=6", "sumy>=0.11"]
 DOCUMENTS = [
+    "firecrawl-anydoc>=0.2.5,<0.3",
     "lxml>=5",
-    "mammoth>=1.11",
     "markdown-it-py>=3",
-    "mdit-py-plugins>=0.4",
+    "mdit-py-plugins>=0.4.1",
+    "olefile>=0.47",
+    "openpyxl>=3.1",
     "pyarrow>=15",
     "pypdfium2>=5.8",
+    "python-pptx>=1.0",
+    "selectolax>=1.0",
     "trafilatura>=2.3",
+    "webvtt-py>=0.5.1",
 ]
 TEST = ["fpdf2", "hypothesis", "peft", "pytest", "python-docx", "rouge-score", "tensorboard"]
 LINT = ["mypy", "ruff", "types-PyYAML", "types-regex", "types-setuptools", "types-tqdm"]
-BENCHMARKS = ["matplotlib", "rouge-metric", "rouge-score"]
+BENCHMARKS = ["matplotlib", "python-docx", "rouge-metric", "rouge-score"]
 
 setup(
     name="differsum",
@@ -39,7 +44,7 @@ setup(
     description="Extractive summarization for Hugging Face: verbatim sentences with offsets, at any length",
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
-    license="MIT",
+    license="MIT AND Apache-2.0",
     python_requires=">=3.11",
     py_modules=["configuration_differsum", "modeling_differsum", "pipeline_differsum", "train_accelerate"],
     packages=find_packages(include=["differsum*"]),
@@ -64,7 +69,7 @@ setup(
         "documents": DOCUMENTS,
         "test": TRAIN + DOCUMENTS + TEST,
         "lint": LINT,
-        "benchmarks": TRAIN + BENCHMARKS,
+        "benchmarks": TRAIN + DOCUMENTS + BENCHMARKS,
     },
     entry_points={"console_scripts": ["differsum = differsum_cli.__main__:main"]},
     cmdclass={"build_py": BuildWithWholeCheckpoint},

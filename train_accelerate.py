@@ -7,23 +7,27 @@ accelerate launch -m differsum.train ...    # the same, without a clone
 import sys
 import time
 from dataclasses import asdict
+from datetime import timedelta
 from pathlib import Path
 
 import datasets
 import numpy as np
 import transformers
 from accelerate import Accelerator
-from accelerate.utils import GradientAccumulationPlugin, set_seed
+from accelerate.utils import GradientAccumulationPlugin, InitProcessGroupKwargs, set_seed
 from tqdm.auto import tqdm
 
-from differsum.publishing import create_repository, publish
+from differsum.publishing import prepare_repository, publish
 from differsum.training.batches import UpdatePlan
-from differsum.training.checkpoints import Checkpoints, find_state, run_settings
+from differsum.training.checkpoints import Checkpoints, run_settings
 from differsum.training.examples import load_examples
 from differsum.training.export import export
 from differsum.training.initial_model import load_initial_model
-from differsum.training.optimization import apply_update, make_optimizer, validation_loss
+from differsum.training.optimization import apply_update, check_finite, make_optimizer, validation_loss
 from differsum.training.options import TrainingOptions, parse_options
+from differsum.training.output_folder import check_output_folder, find_state
+from differsum.training.teacher import with_teacher
+from differsum_core.remote_code import copy_licence
 
 
 def train(options: TrainingOptions) -> None:
@@ -33,24 +37,30 @@ def train(options: TrainingOptions) -> None:
         log_with=list(options.report_to) or None,
         project_dir=output_dir / "logs",
         gradient_accumulation_plugin=GradientAccumulationPlugin(num_steps=1),  # `UpdatePlan` accumulates
+        # The others wait while the first process labels the corpus, and NCCL would give up after ten minutes.
+        kwargs_handlers=[InitProcessGroupKwargs(timeout=timedelta(hours=24))],
     )
     is_main = accelerator.is_main_process
     transformers.logging.disable_progress_bar()
     if not is_main:
         datasets.disable_progress_bars()
-    state = find_state(output_dir, options.resume_from_checkpoint, options.overwrite_output_dir)
+    state = find_state(options)
     repo_id = options.hub_model_id or output_dir.resolve().name
 
     set_seed(options.seed)
     network, processor = load_initial_model(options)
+    if is_main:  # these should fail now, not hours later
+        check_output_folder(options, state, processor)
+        if options.push_to_hub:
+            prepare_repository(repo_id, options.hub_public)
     if accelerator.device.type == "cpu" and accelerator.mixed_precision == "bf16":
         network.encoder.set_attn_implementation("eager")  # the fused kernel's bf16 gradient is several times slower
     with accelerator.main_process_first():
         train_set, validation_set = load_examples(options, processor, quiet=not is_main)
+        if options.embedding_teacher:
+            train_set = with_teacher(train_set, options.embedding_teacher, network.config, accelerator.device)
     if "trained_document_words" not in options.config_values():
         network.config.trained_document_words = int(np.percentile(train_set["words"], 99))
-    if options.push_to_hub and is_main:
-        create_repository(repo_id, options.hub_public)  # a bad token should fail now, not hours later
 
     plan = UpdatePlan(
         train_set,
@@ -83,6 +93,9 @@ def train(options: TrainingOptions) -> None:
             accelerator.log({"train/loss": loss, "train/learning_rate": scheduler.get_last_lr()[0]}, step)
 
         validates = step % (options.eval_steps or plan.steps_per_epoch) == 0 or step == total_steps
+        saves = validates or step % options.checkpointing_steps == 0
+        if saves:
+            check_finite(network)
         if validates:
             batch_size = options.per_device_eval_batch_size
             loss, count = validation_loss(accelerator, model, validation_set, processor, batch_size)
@@ -93,7 +106,8 @@ def train(options: TrainingOptions) -> None:
                     bar.write(f"Update {step}: validation loss {loss:.4f} on {count:,} documents.", sys.stderr)
                     network.save_pretrained(folder)
                     processor.save_pretrained(folder)
-        if validates or step % options.checkpointing_steps == 0:
+                    copy_licence(options.start, folder)
+        if saves:
             progress.seconds = time.monotonic() - started
             checkpoints.save_state(progress)
 

@@ -5,7 +5,10 @@ from . import own_modules  # noqa: F401
 # isort: split
 from configuration_differsum import DifferSumConfig
 from differsum_core.network.processing import DifferSumProcessor
+from differsum_core.reading.files import read
 from differsum_core.settings import VERSION as __version__
+from differsum_core.text.blocks import Block
+from differsum_core.text.document import Document
 from modeling_differsum import DifferSumModel, DifferSumOutput
 from pipeline_differsum import DifferSumPipeline
 
@@ -19,7 +22,10 @@ __all__ = [
     "DifferSumOutput",
     "DifferSumPipeline",
     "DifferSumProcessor",
+    "Block",
+    "Document",
     "__version__",
+    "read",
 ]
 
 register()

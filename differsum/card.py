@@ -1,19 +1,24 @@
 """The model card. Its figures come from the folder's records; the prose around them is the owner's."""
 
 import re
+import sys
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import ModelCard
 from huggingface_hub.repocard_data import EvalResult
 
+from differsum_core.remote_code import LICENCE_FILES
+
 from .evaluation import MODEL, format_report
 from .own_modules import SOURCE_FOLDER
+from .public_names import LOCAL_PREFIX
 from .records import SCORES_FILE, TRAINING_FILE, read_record
 from .registration import DEFAULT_CHECKPOINT
 
 CARD_FILE = "README.md"
 _START, _END = "<!-- figures: written by differsum -->", "<!-- end of figures -->"
+_CARD_METADATA = re.compile(r"---\n(?:(?!---).*\n)*?(?:library_name|pipeline_tag|base_model|model-index|license):")
 _TEMPLATE = Path(__file__).with_name("card_template.md")
 
 
@@ -23,10 +28,18 @@ def card_path(folder: Path) -> Path:
     return SOURCE_FOLDER / "model_card.md" if is_bundled and not (folder / CARD_FILE).exists() else folder / CARD_FILE
 
 
+def has_other_readme(folder: Path) -> bool:
+    """Whether the folder's README.md is something else than a model card, and so not ours to change or upload."""
+    if not card_path(folder).is_file():
+        return False
+    text = card_path(folder).read_text(encoding="utf-8-sig", errors="replace")
+    return _START not in text and not _CARD_METADATA.match(text)
+
+
 def render_card(folder: Path, model_id: str | None = None) -> str:
     """The folder's card, or a new one, with today's figures. `model_id` is what users will load it by."""
     name = model_id or folder.resolve().name
-    if card_path(folder).is_file():
+    if card_path(folder).is_file() and not has_other_readme(folder):
         text = card_path(folder).read_text(encoding="utf-8-sig")
     else:
         text = _TEMPLATE.read_text(encoding="utf-8").replace("MODEL_NAME", name.split("/")[-1])
@@ -42,16 +55,23 @@ def render_card(folder: Path, model_id: str | None = None) -> str:
     card = ModelCard(f"{before.rstrip()}\n\n{block}{after}", ignore_metadata_errors=True)
     if model_id or not card.data.get("model_name"):
         card.data["model_name"] = name.split("/")[-1]
+    if not card.data.get("license") and (folder / LICENCE_FILES[0]).is_file():
+        card.data["license"] = "apache-2.0"
     card.data["eval_results"] = [result for report in reports for result in _eval_results(report)] or None
     return card.content
 
 
 def write_card(folder: Path) -> None:
+    if has_other_readme(folder):
+        print(f"{card_path(folder)} is not a model card, so it is left as it is.", file=sys.stderr)
+        return
     text = render_card(folder)
     card_path(folder).write_text(text, encoding="utf-8")
 
 
 def _eval_results(report: dict[str, Any]) -> list[EvalResult]:
+    if report["data"].startswith(LOCAL_PREFIX) or "F1" not in report["measures"]:
+        return []  # the index is of ROUGE, on data that others can name
     return [
         EvalResult(
             task_type="summarization",
@@ -67,9 +87,10 @@ def _eval_results(report: dict[str, Any]) -> list[EvalResult]:
 
 def _describe_training(training: dict[str, Any]) -> str:
     options, best = training["options"], training["best_validation"]
+    data = _shown(options["dataset_name"] or options["train_file"], "local data")
     rows = {
-        "Started from": f"`{options['model_name_or_path']}`",
-        "Data": f"`{options['dataset_name'] or options['train_file']}`, {training['documents']:,} documents",
+        "Started from": _shown(options["model_name_or_path"], "a local model"),
+        "Data": f"{data}, {training['documents']:,} documents",
         "Labels": "the data's own" if options["label_column"] else f"{options['labels']}, from the reference summaries",
         "Updates": f"{training['steps']:,} of {training['documents_per_update']} documents",
         "Learning rates": f"{options['learning_rate']:g} for the encoder, {options['head_learning_rate']:g} above it",
@@ -77,7 +98,13 @@ def _describe_training(training: dict[str, Any]) -> str:
         "Parameters": f"{training['parameters'] / 1e6:.1f} million",
         "Hardware and time": f"{training['hardware']}; {training['seconds'] / 60:.0f} minutes",
     }
+    if options.get("picks"):
+        rows["Labels"] = "a reader's picks, or else " + rows["Labels"]
     if share := options.get("undo_share"):
         rows["Kept"] += f"; then moved {share:.0%} of the way back to the starting weights"
     table = "\n".join(f"| {name} | {value} |" for name, value in rows.items())
     return f"| | |\n|---|---|\n{table}\n\n`{TRAINING_FILE}` has every option."
+
+
+def _shown(name: str, if_local: str) -> str:
+    return if_local if name.startswith(LOCAL_PREFIX) else f"`{name}`"

@@ -15,10 +15,8 @@ from differsum_core.reading.formats import TABLE_FORMATS
 from differsum_core.reading.tables import document_input, read_rows
 from differsum_core.text.document import Document
 
-from .nyt import load_nyt
+from .nyt import NYT_PREFIX, load_nyt
 from .records import file_digest
-
-NYT_PREFIX = "nyt:"
 
 
 def load_corpus(
@@ -69,8 +67,13 @@ def _file_rows(
                 for row in read_rows(file, kind, columns, encoding):
                     if isinstance(row, ValueError):
                         raise row
+                    if any(isinstance(cell, bytes) for cell in row):
+                        raise ValueError("it holds files' bytes, so give its folder as --dataset_name")
                     # As JSON, a column may mix strings and lists. Arrow cannot hold a lone surrogate.
-                    cells = (json.dumps(cell, ensure_ascii=False).encode(errors="replace").decode() for cell in row)
+                    cells = (
+                        json.dumps(cell, ensure_ascii=False, default=str).encode(errors="replace").decode()
+                        for cell in row
+                    )
                     yield dict(zip(columns, cells, strict=True))
                     is_empty = False
         except ValueError as error:
@@ -87,13 +90,13 @@ def _plain_errors() -> Iterator[None]:
         raise ValueError(str(error.__cause__ or error)) from error
 
 
-def require_columns(rows: Dataset, description: str, **columns: str) -> None:
-    """Checks that there are rows, with each column. The keywords are the flags that name the columns."""
+def require_columns(rows: Dataset, description: str, columns: Mapping[str, str]) -> None:
+    """Checks that there are rows, with each column. `columns` gives the flag that asks for each."""
     if len(rows) == 0:
         raise ValueError(f"{description} has no rows.")
-    for flag, column in columns.items():
+    for column, flag in columns.items():
         if column not in rows.column_names:
-            raise ValueError(f"{description} has no column {column!r}. Set --{flag} to one of {rows.column_names}.")
+            raise ValueError(f"{description} has no column {column!r} for --{flag}, only {rows.column_names}.")
 
 
 def sample_rows(rows: Dataset, limit: int | None, seed: int = 0) -> Dataset:
@@ -109,9 +112,3 @@ def reference_of(value: Any, column: str) -> str:
     if isinstance(summary, str) and "\n" in summary.strip():
         return summary
     return "\n".join(Document.of(summary).sentences)
-
-
-def public_name(source: str) -> str:
-    """A Hub id as it is, and a local path by its last part, so that no card tells of a user's folders."""
-    path = Path(source.removeprefix(NYT_PREFIX)).expanduser()
-    return path.resolve().name if path.exists() else source

@@ -38,14 +38,14 @@ def _cut(text: str, words: int) -> str:
     return text[: kept[-1][1]] if kept else ""
 
 
-def bootstrap(scores: Floats) -> dict[str, dict[str, float]]:
+def bootstrap(scores: Floats, names: Sequence[str] = ROUGE_TYPES) -> dict[str, dict[str, float]]:
     """Each column's mean and its 95% interval over documents. It is seeded, so it repeats."""
     random = np.random.default_rng(0)
     means = [scores[random.integers(len(scores), size=len(scores))].mean(0) for _ in range(_RESAMPLES)]
     lows, highs = np.percentile(means, [2.5, 97.5], axis=0)
     return {
         name: {"mean": round(float(mean), 2), "low": round(float(low), 2), "high": round(float(high), 2)}
-        for name, mean, low, high in zip(ROUGE_TYPES, scores.mean(0), lows, highs, strict=True)
+        for name, mean, low, high in zip(names, scores.mean(0), lows, highs, strict=True)
     }
 
 
@@ -59,7 +59,7 @@ def summarize_all(
         if max_source_tokens is None:
             return document
         kept = summarize.document_processor.encoder.sentences_within(document.sentences, max_source_tokens)
-        return {"sentences": document.sentences[:kept]}
+        return document.opening(kept)
 
     results = tqdm(summarize(map(opening, documents), **options), "Summarizing", len(documents), delay=2, mininterval=1)
     return [[sentence["text"] for sentence in result["sentences"]] for result in results]
@@ -103,11 +103,10 @@ def format_report(report: dict[str, Any]) -> str:
     settings = ", ".join(f"{name}={value}" for name, value in report["settings"].items())
     parts = []
     for measure, systems in report["measures"].items():
-        rows = [[measure, "ROUGE-1", "ROUGE-2", "ROUGE-Lsum"]]
+        names = list(next(iter(systems.values())))
+        rows = [[measure, *(name.replace("rouge", "ROUGE-") for name in names)]]
         for system, scores in systems.items():
-            rows.append(
-                [system, *("{mean:.2f} ({low:.2f} to {high:.2f})".format(**scores[name]) for name in ROUGE_TYPES)]
-            )
+            rows.append([system, *("{mean:.2f} ({low:.2f} to {high:.2f})".format(**scores[name]) for name in names)])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         rows.insert(1, ["-" * width for width in widths])
         parts.append("\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows))

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from datasets import Dataset
 
+NYT_PREFIX = "nyt:"
 SPLIT_SIZES = {"train": 137_778, "validation": 17_222, "test": 17_223}
 FEWEST_SUMMARY_WORDS = 50
 _TRAILING_TAGS = re.compile(r"(?:\s*\((?:[MSL]|photos?|graphs?|charts?|maps?|tables?|drawings?)\))+\s*$")

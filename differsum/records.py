@@ -11,8 +11,11 @@ from typing import Any
 
 import torch
 
+from .public_names import without_file_names
+
 TRAINING_FILE, SCORES_FILE = "training.json", "scores.json"
 WEIGHTS_FILE = "model.safetensors"
+_DISTINCT_SETTINGS = ("num_sentences", "max_words", "ratio", "selection")
 
 
 def file_digest(path: Path) -> str:
@@ -22,10 +25,12 @@ def file_digest(path: Path) -> str:
 
 def read_record(folder: Path, name: str) -> dict[str, Any]:
     """A record, or nothing if it is missing or is about other weights."""
-    if not (folder / name).is_file():
+    try:
+        record = json.loads((folder / name).read_bytes())
+        is_current = record.pop("weights_sha256") == file_digest(folder / WEIGHTS_FILE)
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):  # a user's file may have the name
         return {}
-    record = json.loads((folder / name).read_bytes())
-    return record if record.pop("weights_sha256", None) == file_digest(folder / WEIGHTS_FILE) else {}
+    return without_file_names(record) if is_current else {}
 
 
 def write_record(folder: Path, name: str, record: dict[str, Any]) -> None:
@@ -34,8 +39,9 @@ def write_record(folder: Path, name: str, record: dict[str, Any]) -> None:
 
 
 def add_scores(folder: Path, report: dict[str, Any]) -> None:
-    """Keeps an evaluation, in place of an earlier one on the same data."""
-    key = f"{report['data']} {report['split']}"
+    """Keeps an evaluation, in place of an earlier one with the same data, length and selection."""
+    settings = (f"{name}={report['settings'][name]}" for name in _DISTINCT_SETTINGS if name in report["settings"])
+    key = " ".join([report["data"], report["split"], *settings])
     write_record(folder, SCORES_FILE, {**read_record(folder, SCORES_FILE), key: report})
 
 

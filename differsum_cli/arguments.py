@@ -4,7 +4,7 @@ import argparse
 import codecs
 from pathlib import Path
 
-from differsum_core.reading.formats import DOCUMENT_FORMATS, TABLE_FORMATS
+from differsum_core.reading.formats import DOCUMENT_FORMATS, OUTPUT_FORMATS, TABLE_FORMATS
 from differsum_core.settings import PRECISIONS, SELECTIONS
 
 
@@ -50,6 +50,9 @@ def make_parser() -> argparse.ArgumentParser:
     summarize.flag("--sample", "summarize the sample article", action="store_true")
     summarize.flag("--model", "a folder or a Hub id (default: the bundled checkpoint)")
     summarize.summary_flags()
+    summarize.flag(
+        "--by_section", "give an outline, with a sentence or two under each main heading", action="store_true"
+    )
     summarize.flag("--column", "the column of a table that holds the text", default="article")
     summarize.flag("--id_column", "a column to copy into each row's result")
     summarize.flag(
@@ -57,12 +60,20 @@ def make_parser() -> argparse.ArgumentParser:
         "default: by the file's suffix, or else text",
         choices=list(dict.fromkeys((DOCUMENT_FORMATS | TABLE_FORMATS).values())),
     )
-    summarize.flag("--format", "default: by the output's suffix, or else text", choices=["text", "jsonl", "html"])
+    summarize.flag(
+        "--format",
+        "default: by the output's suffix, or else text",
+        choices=list(dict.fromkeys(OUTPUT_FORMATS.values())),
+    )
     summarize.add_argument("-o", "--output", type=Path, help="default: standard output")
-    summarize.flag("--all_sentences", "in JSON Lines, add the text and every sentence's score", action="store_true")
+    summarize.flag("--overwrite", "replace an output file that is not an earlier result", action="store_true")
+    summarize.flag(
+        "--cite", "in text, follow each sentence with its page, time, speaker and section", action="store_true"
+    )
+    summarize.flag("--all_sentences", "in JSON, add the text and every sentence's score", action="store_true")
     summarize.flag("--quiet", "show no progress bar", action="store_true")
 
-    evaluate = commands.add_parser("evaluate", help="score a model with ROUGE, beside Lead-k and the oracle")
+    evaluate = commands.add_parser("evaluate", help="score a model beside baselines, with ROUGE or a reader's picks")
     evaluate.flag("--model", "folders or Hub ids; several are averaged (default: the bundled checkpoint)", nargs="+")
     evaluate.flag("--baselines_only", "score no model", action="store_true")
     evaluate.flag("--dataset_name", "a Hub id, a local folder, or nyt:FOLDER")
@@ -71,6 +82,9 @@ def make_parser() -> argparse.ArgumentParser:
     evaluate.flag("--file", "or, a JSONL, CSV or Parquet file")
     evaluate.flag("--text_column", "default: article", default="article")
     evaluate.flag("--summary_column", "default: highlights", default="highlights")
+    evaluate.flag("--file_column", "holds a file's path, or its bytes beside a 'suffix' column, in place of a text")
+    evaluate.flag("--picks", "judge by the columns gist, key and good, in place of ROUGE", action="store_true")
+    evaluate.flag("--group_column", "with --picks, also report each value of this column")
     evaluate.flag("--max_samples", "score a seeded sample of this many rows", type=_count, metavar="N")
     evaluate.summary_flags()
     evaluate.flag("--lead", "the k of Lead-k (default: --num_sentences, or else 3)", type=_count, metavar="K")
@@ -81,9 +95,10 @@ def make_parser() -> argparse.ArgumentParser:
     )
     evaluate.flag("--json", "print the report as JSON", action="store_true")
     evaluate.flag("--save", "add the report to the model folder's card", action="store_true")
+    evaluate.flag("--data_name", "what the card calls the data (default: a Hub id, or a code for local data)")
 
     publish = commands.add_parser("publish", help="upload a model folder to the Hub")
     publish.add_argument("folder", type=Path)
     publish.add_argument("repo_id", help="such as your-name/your-model")
-    publish.flag("--public", "make a new repository public (default: private)", action="store_true")
+    publish.flag("--public", "the repository is, or is to be, public (default: private)", action="store_true")
     return parser

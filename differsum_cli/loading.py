@@ -13,7 +13,8 @@ from differsum_core.settings import TASK
 
 def summary_options(args: argparse.Namespace) -> dict[str, object]:
     names = (*LENGTH_OPTIONS, "selection")
-    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    return options | ({"by_section": True} if getattr(args, "by_section", False) else {})
 
 
 def load_pipeline(model: str | None, args: argparse.Namespace) -> DifferSumPipeline:

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 
 from differsum import DifferSumPipeline
+from differsum_core.text.blocks import HEADINGS
 from differsum_core.text.document import Document
 
 from .failures import describe
@@ -30,6 +31,13 @@ def join_processes(args: argparse.Namespace) -> tuple[int, int]:
     atexit.register(state.destroy_process_group)  # its threads can abort a process that exits while they live
     args.device = str(state.device)
     return state.process_index, state.num_processes
+
+
+def from_first_process(value: int, world_size: int) -> int:
+    values = [value]
+    if world_size > 1:
+        torch.distributed.broadcast_object_list(values)
+    return values[0]
 
 
 def outcomes_of(
@@ -54,6 +62,13 @@ def _summarize_sources(summarize: DifferSumPipeline, sources: list[Source], opti
             outcomes[index] = f"{source.name}: {describe(error, 'documents')}"
     results = summarize(list(documents.values()), **options)
     for (index, document), result in zip(documents.items(), results, strict=True):
-        source = sources[index]
-        outcomes[index] = Summarized(source.name, {"source": source.path, **source.place}, document.text, result)
+        outcomes[index] = _summarized(sources[index], document, result)
     return [outcomes[index] for index in range(len(sources))]
+
+
+def _summarized(source: Source, document: Document, result: dict[str, Any]) -> Summarized:
+    record = {"source": source.path, **source.place, **result}
+    if "all_sentences" in result:
+        record["text"] = document.text
+    headings = [(block.start, block.end, len(block.section)) for block in document.blocks if block.kind in HEADINGS]
+    return Summarized(source.name, record, headings)

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import json
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -10,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from differsum_core.reading.documents import MAX_BYTES, read_document
+from differsum_core.reading.files import read_stream
 from differsum_core.reading.formats import DOCUMENT_FORMATS, TABLE_FORMATS
 from differsum_core.reading.tables import document_input, read_rows
 from differsum_core.text.document import DocumentInput
@@ -30,11 +31,12 @@ class Source:
         return ", ".join([self.path, *(f"{key} {value}" for key, value in self.place.items())])
 
 
-def expand_paths(inputs: list[str]) -> tuple[list[str], int]:
+def expand_paths(inputs: list[str], earlier_output: Path | None) -> tuple[list[str], int]:
     """The files to read, and how many that lie in folders were left out for their kind."""
     paths, left_out = [], 0
     for given in inputs:
         found = _visible_files(given) if os.path.isdir(given) else []
+        found = [path for path in found if not earlier_output or Path(path).resolve() != earlier_output.resolve()]
         known = [path for path in found if Path(path).suffix.lower() in _FORMATS or os.path.isdir(path)]
         paths += known or [given]
         left_out += len(found) - len(known)
@@ -52,15 +54,16 @@ def _visible_files(top: str) -> list[str]:
     return sorted(found + [error.filename for error in errors])
 
 
-def format_of(path: str, args: argparse.Namespace) -> str:
-    return args.input_format or _FORMATS.get(Path(path).suffix.lower(), "text")
+def table_format(path: str, args: argparse.Namespace) -> str | None:
+    kind = args.input_format or TABLE_FORMATS.get(Path(path).suffix.lower())
+    return kind if kind in TABLE_FORMATS.values() else None
 
 
 def sources_in(paths: list[str], args: argparse.Namespace) -> Iterator[Source]:
     for path in paths:
-        kind = format_of(path, args)
-        if kind in MAX_BYTES:
-            yield Source(path, partial(_load_document, path, kind, args.encoding))
+        kind = table_format(path, args)
+        if kind is None:
+            yield Source(path, partial(_load_document, path, args.input_format, args.encoding))
             continue
         try:
             yield from _table_sources(path, kind, args)
@@ -75,9 +78,9 @@ def _open(path: str) -> IO[bytes]:
     return sys.stdin.buffer if path == STANDARD_INPUT else open(path, "rb")
 
 
-def _load_document(path: str, kind: str, encoding: str | None) -> str:
+def _load_document(path: str, kind: str | None, encoding: str | None) -> DocumentInput:
     with _open(path) as file:
-        return read_document(file.read(MAX_BYTES[kind] + 1), kind, encoding)
+        return read_stream(file, path, kind, encoding)
 
 
 def _table_sources(path: str, kind: str, args: argparse.Namespace) -> Iterator[Source]:
@@ -89,10 +92,15 @@ def _table_sources(path: str, kind: str, args: argparse.Namespace) -> Iterator[S
             if isinstance(row, ValueError):
                 yield Source(path, partial(_fail, row), {"row": number})
             else:
-                place = {"row": number} | ({"id": row[1]} if args.id_column else {})
+                place = {"row": number} | ({"id": _plain_id(row[1])} if args.id_column else {})
                 yield Source(path, partial(document_input, row[0], args.column), place)
         if number == 0:
             raise ValueError("the table has no rows")
+
+
+def _plain_id(value: Any) -> Any:
+    """As strict JSON can hold it: a date becomes text, and NaN nothing."""
+    return json.loads(json.dumps(value, default=str), parse_constant=lambda name: None)
 
 
 def _fail(error: Exception) -> DocumentInput:

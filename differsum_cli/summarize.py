@@ -2,86 +2,123 @@
 
 import argparse
 import io
-import os
 import sys
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
 from tqdm import tqdm
 
 from differsum import SAMPLE_ARTICLE
-from differsum_core.reading.documents import MAX_BYTES
 
+from . import output_file, writers
+from .journal import Journal, job_digest
 from .loading import load_pipeline
-from .outcomes import Outcome, join_processes, outcomes_of
-from .sources import STANDARD_INPUT, expand_paths, format_of, sources_in
-from .writers import Summarized, write_json_lines, write_page, write_text
+from .outcomes import Outcome, from_first_process, join_processes, outcomes_of
+from .sources import STANDARD_INPUT, expand_paths, sources_in, table_format
+from .writers import Summarized, one_line
 
-_OUTPUT_FORMATS = {".jsonl": "jsonl", ".json": "jsonl", ".html": "html", ".htm": "html"}
 _BAR_DELAY = 2  # seconds
+
+Writer = Callable[[Iterable[Summarized], IO[str]], None]
 
 
 def run(args: argparse.Namespace) -> int:
-    inputs = [SAMPLE_ARTICLE] * args.sample + args.inputs or [STANDARD_INPUT]
-    if not (args.sample or args.inputs) and sys.stdin.isatty():
-        raise ValueError("Give files or folders, pipe text in, or try --sample.")
-    paths, left_out = expand_paths(inputs)
-    if (
-        args.output
-        and args.output.exists()
-        and any(os.path.exists(path) and args.output.samefile(path) for path in paths)
-    ):
-        raise ValueError(f"--output {args.output} is one of the inputs. Write somewhere else.")
-    kind = args.format or _OUTPUT_FORMATS.get(args.output.suffix.lower() if args.output else "", "text")
     rank, world_size = join_processes(args)
-    if world_size > 1 and (STANDARD_INPUT in paths or not args.output):
-        raise ValueError("Several processes cannot share standard input or output. Give files, and --output.")
-
+    kind = output_file.format_of(args.output, args.format)
+    paths = _input_paths(args, world_size, quiet=rank > 0)
     summarize = load_pipeline(args.model, args)
-    has_tables = any(format_of(path, args) not in MAX_BYTES for path in paths)
-    with_all = args.all_sentences or kind == "html"
-    summarize_sources = partial(
-        outcomes_of, summarize, sources_in(paths, args), rank, world_size, return_all_sentences=with_all
+
+    is_file = args.output and not output_file.is_stream(args.output)
+    journal = Journal(args.output, job_digest(args, paths)) if is_file and rank == 0 else None
+    done = from_first_process(journal.done if journal else 0, world_size)
+    sources = islice(sources_in(paths, args), done, None)
+    work = partial(
+        outcomes_of, summarize, sources, rank, world_size, return_all_sentences=args.all_sentences or kind == "html"
     )
     if rank > 0:
-        for _ in summarize_sources():
-            pass
+        deque(work(), maxlen=0)
         return 0
 
-    if left_out:
-        print(f"differsum: left out {left_out:,} files of other kinds; name one to read it as text", file=sys.stderr)
+    has_tables = any(table_format(path, args) for path in paths)
+    write = _writer(kind, has_tables or len(paths) > 1 or paths[0] not in _given_inputs(args), args.cite)
     failures: list[str] = []
-    total = None if has_tables else len(paths)
-    with _progress_bar(total, args.quiet) as (bar, count_tokens):
-        summaries = _report_failures(summarize_sources(progress=count_tokens), failures, bar)
-        first = next(summaries, None)
-        if first is None:
-            return 1  # with nothing to write, an earlier output stays
-        summaries = chain([first], summaries)
-        with _open_output(args.output) as output:
-            if kind == "html":
-                write_page(summaries, output)
-            elif kind == "jsonl":
-                write_json_lines(summaries, output)
-            else:
-                write_text(summaries, output, with_names=has_tables or len(paths) > 1 or paths[0] not in inputs)
+    with _progress_bar(None if has_tables else len(paths) - done, args.quiet) as (bar, count_tokens):
+        outcomes = _reported(work(progress=count_tokens), failures, bar)
+        if journal is None:
+            _write(write, outcomes, partial(_open_stream, args.output))
+        else:
+            _resume(journal, outcomes, failures)
+            _write(write, journal.outcomes(), partial(output_file.replacing, args.output, kind == "text"))
+            journal.remove()
     return 1 if failures else 0
 
 
-def _report_failures(outcomes: Iterator[Outcome], failures: list[str], bar: "tqdm[Any]") -> Iterator[Summarized]:
+def _given_inputs(args: argparse.Namespace) -> list[str]:
+    return [SAMPLE_ARTICLE] * args.sample + args.inputs or [STANDARD_INPUT]
+
+
+def _input_paths(args: argparse.Namespace, world_size: int, quiet: bool) -> list[str]:
+    """The files to read, once it is clear that they can be read and the output can be written."""
+    if not (args.sample or args.inputs) and sys.stdin.isatty():
+        raise ValueError("Give files or folders, pipe text in, or try --sample.")
+    is_rerun = args.output and args.output.is_file() and output_file.is_earlier_result(args.output)
+    paths, left_out = expand_paths(_given_inputs(args), args.output if is_rerun else None)
+    if world_size > 1 and (STANDARD_INPUT in paths or not args.output):
+        raise ValueError("Several processes cannot share standard input or output. Give files, and --output.")
+    if args.output:
+        output_file.check_replaceable(args.output, paths, STANDARD_INPUT in paths, args.overwrite)
+    if left_out and not quiet:
+        _tell(f"left out {left_out:,} files of other kinds; name one to read it")
+    return paths
+
+
+def _writer(kind: str, with_names: bool, with_citations: bool) -> Writer:
+    by_kind: dict[str, Writer] = {
+        "text": partial(writers.write_text, with_names=with_names, with_citations=with_citations),
+        "jsonl": writers.write_json_lines,
+        "json": writers.write_json,
+        "csv": writers.write_csv,
+        "html": writers.write_page,
+    }
+    return by_kind[kind]
+
+
+def _resume(journal: Journal, outcomes: Iterator[Outcome], failures: list[str]) -> None:
+    if journal.done:
+        _tell(f"going on after {journal.done:,} documents")
+    for failure in (outcome for outcome in journal.outcomes() if isinstance(outcome, str)):
+        failures.append(failure)
+        _tell(failure)
+    for outcome in outcomes:
+        journal.add(outcome)
+
+
+def _write(write: Writer, outcomes: Iterator[Outcome], open_output: Callable[[], Any]) -> None:
+    """With nothing to write, an earlier output stays."""
+    summaries = (outcome for outcome in outcomes if not isinstance(outcome, str))
+    if first := next(summaries, None):
+        with open_output() as output:
+            write(chain([first], summaries), output)
+
+
+def _reported(outcomes: Iterator[Outcome], failures: list[str], bar: "tqdm[Any]") -> Iterator[Outcome]:
     for outcome in outcomes:
         bar.update()
         if isinstance(outcome, str):
             failures.append(outcome)
             if bar.format_dict["elapsed"] > _BAR_DELAY:
                 bar.clear()
-            print(f"differsum: {outcome}", file=sys.stderr)
-        else:
-            yield outcome
+            _tell(outcome)
+        yield outcome
+
+
+def _tell(message: str) -> None:
+    print(f"differsum: {one_line(message)}", file=sys.stderr)
 
 
 @contextmanager
@@ -102,16 +139,11 @@ def _progress_bar(total: int | None, quiet: bool) -> Iterator[tuple["tqdm[Any]",
 
 
 @contextmanager
-def _open_output(path: Path | None) -> Iterator[IO[str]]:
-    if path is None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-        yield sys.stdout
+def _open_stream(path: Path | None) -> Iterator[IO[str]]:
+    if path is not None:
+        with path.open("a", encoding="utf-8", errors="replace") as stream:
+            yield stream
         return
-    # An earlier file is replaced only by a finished one. A device or a pipe is written directly.
-    target = path.resolve()
-    unfinished = target.with_name(f"{target.name}.partial") if target.is_file() else path
-    with unfinished.open("w", encoding="utf-8", errors="replace") as file:
-        yield file
-    if unfinished != path:
-        unfinished.replace(target)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    yield sys.stdout

@@ -15,7 +15,7 @@ Floats = NDArray[np.floating[Any]]
 def subsets(count: int, smallest: int, largest: int) -> Ints:
     """A row of zeros and ones for each set of `smallest` to `largest` among `count` things."""
     sets = [chosen for size in range(smallest, largest + 1) for chosen in combinations(range(count), size)]
-    return np.array([[index in chosen for index in range(count)] for chosen in sets], dtype=np.int64)
+    return np.array([[index in chosen for index in range(count)] for chosen in sets], dtype=np.int64).reshape(-1, count)
 
 
 def occurrence_ranks(values: Ints) -> Ints:

@@ -1,4 +1,4 @@
-"""Writes the code that a saved folder needs in order to load without this package.
+"""Writes what travels with saved weights: their notice, and the code to load them without this package.
 
 transformers imports remote code only from flat siblings, so each module that the model and the pipeline reach is
 written as `NAME_differsum.py`, with its imports rewritten. `setup.py` uses this too, so it imports nothing else.
@@ -7,6 +7,7 @@ written as `NAME_differsum.py`, with its imports rewritten. `setup.py` uses this
 import re
 from pathlib import Path
 
+LICENCE_FILES = ("LICENSE-APACHE", "NOTICE")
 _HERE = Path(__file__)
 _ENTRY_MODULES = ("modeling_differsum", "pipeline_differsum")
 _OWN_IMPORT = re.compile(r"(?m)^( *)from (differsum_core[\w.]+|\w+_differsum) import")
@@ -38,6 +39,13 @@ def write_code(folder: Path) -> None:
         raise ValueError(f"{folder} holds DifferSum's own source, which saving would replace. Give another folder.")
     for name, source in flat_code().items():
         (folder / name).write_text(source, encoding="utf-8")
+
+
+def copy_licence(source: str | None, folder: Path) -> None:
+    """Weights that derive from a folder's keep its notice. A file that is already there stays."""
+    for name in LICENCE_FILES:
+        if source and Path(source, name).is_file() and not (folder / name).exists():
+            (folder / name).write_bytes(Path(source, name).read_bytes())
 
 
 def _flat_name(module: str) -> str:

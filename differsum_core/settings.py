@@ -4,7 +4,8 @@ from typing import Protocol
 
 VERSION = "0.3.0"
 TASK = "extractive-summarization"
-SELECTIONS = ("coverage", "trigram", "top")
+COVERAGE_SELECTIONS = ("reader", "coverage")  # these need a coverage head
+SELECTIONS = (*COVERAGE_SELECTIONS, "trigram", "top")
 PRECISIONS = ("auto", "fp32", "int8", "bf16", "fp16")
 
 
@@ -13,6 +14,7 @@ class ModelSettings(Protocol):
 
     window_size: int
     pooling: str
+    reads_structure: bool
     coverage_head: bool
     selection: str
     summary_sentences: int

@@ -1,9 +1,10 @@
-# The first stage of the bundled checkpoint; bundled.sh runs both.
+# The first stage of the bundled checkpoint; bundled.sh runs all four.
 model_name_or_path: sentence-transformers/all-MiniLM-L6-v2
 encoder_layers: 4  # of six: a third less work, in training and in use
 encoder_dropout: 0.0  # one pass cannot overfit, and attention without dropout is fused
 frozen_parameters: ["encoder.embeddings.*", "encoder.encoder.layer.0.*"]
 config_overrides:
+  reads_structure: false
   int8_on_cpu: true  # docs/results.md measures what it costs
 dataset_name: data/news
 labels: expected

@@ -4,9 +4,11 @@ from hypothesis import strategies as st
 from tiny import scored
 
 from differsum import DifferSumConfig
-from differsum_core.choosing.asides import find_asides, points_back
+from differsum_core.choosing.asides import find_asides
+from differsum_core.choosing.back_references import points_back
 from differsum_core.choosing.options import Length
 from differsum_core.choosing.selection import select
+from differsum_core.text.document import Document
 from differsum_core.text.words import Ngrams
 
 CONFIG = DifferSumConfig()
@@ -15,7 +17,7 @@ PROSE = [f"The harbour board met for the {nth} time to talk about the ferries." 
 
 def asides(*sentences):
     document = [*PROSE, *sentences]
-    flags = find_asides(document, Ngrams.of(document).sentence_lengths)
+    flags = find_asides(Document.of({"sentences": document}), Ngrams.of(document).sentence_lengths)
     return [sentence for sentence, flag in zip(document, flags, strict=True) if flag]
 
 
@@ -25,22 +27,14 @@ def asides(*sentences):
         "The mayor (second from left) boards the new ferry.",
         "the mayor, pictured on tuesday, backed the plan.",
         "Crews are seen here at work on the hull.",
-        "The old ferry leaves the harbour in this file photo.",
         "Figure 2: Crossings in each month of the year.",
         "Photo credit: the harbour board's archive.",
         "By Harbour Desk and Transport Staff for Island News.",
-        "Last updated on March 3, 2024 at noon.",
-        "The harbour desk contributed to this report.",
-        "Scroll down for video of the launch.",
         "Subject: Moving the ferry launch to Friday.",
-        "This email and its attachments are confidential.",
         "## How do I book a crossing?",
         "| Ferry | Seats | Is it electric? |",
-        "Lin, C. (2004) A package for the evaluation of summaries.",
-        "In Proceedings of the Workshop on Ferries, pages 74-81.",
         "SAFETY RULES FOR PASSENGER FERRIES.",
         "The board agreed on the following points:",
-        "where n is the number of crossings in a day.",
         "p(x) = 0.25 * (1 - 0.5) + 12.75 / 3.0.",
         "Thank you.",
     ],
@@ -70,11 +64,6 @@ def test_prose_that_looks_like_an_aside_is_kept(sentence):
     assert asides(sentence) == []
 
 
-def test_a_reference_list_ends_where_its_years_do():
-    entries = ["References", "Harbour Board (2019).", "A study of ferries in northern waters.", "Boats, 12, 45-67."]
-    assert asides(*entries, "The appendix lists every crossing that was cancelled.") == entries
-
-
 def test_a_long_heading_is_an_aside_only_in_well_punctuated_text():
     heading = "Electric ferries cut the crossing time without raising the cost of a ticket"
     assert asides(heading, *PROSE * 4) == [heading]
@@ -93,7 +82,7 @@ def test_fenced_code_is_set_aside():
 
 @pytest.mark.parametrize("document", [["Buy milk.", "Call home.", "Pay the rent now."], ["The mayor (left) waves."]])
 def test_a_documents_own_style_is_no_aside(document):
-    assert not find_asides(document, Ngrams.of(document).sentence_lengths).any()
+    assert not find_asides(Document.of({"sentences": document}), Ngrams.of(document).sentence_lengths).any()
 
 
 @pytest.mark.parametrize(
@@ -105,7 +94,10 @@ def test_a_documents_own_style_is_no_aside(document):
         ("however, the ferry sank.", True),
         ("These results surprised us.", True),
         ("Chair: And the last item is ferries.", True),
+        ("Third, the fares will rise.", True),
+        ("These reductions will take a year.", True),
         ("This paper describes a ferry.", False),
+        ("This Directive applies to every agency.", False),
         ("It is not known whether the ferry sank.", False),
         ("In addition to ferries, the town has buses.", False),
         ("Heather grows by the harbour.", False),

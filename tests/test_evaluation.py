@@ -1,5 +1,6 @@
 import json
 import shutil
+import unicodedata
 
 import numpy as np
 import pytest
@@ -8,6 +9,8 @@ from tiny import ARTICLE, made_up_rows, tiny_model, write_rows
 
 from differsum.card import render_card
 from differsum.evaluation import bootstrap, compare, rouge_scores
+from differsum.pick_evaluation import pick_scores
+from differsum.picks import Picks
 from differsum.rouge import ROUGE_TYPES
 from differsum_cli.__main__ import main
 from differsum_core.text.document import Document
@@ -22,9 +25,20 @@ def test_rouge_agrees_with_rouge_score():
     np.testing.assert_allclose(rouge_scores(*zip(*pairs, strict=True)), expected)
 
 
-def test_other_scripts_are_scored():
-    scores = rouge_scores([["今天下雨"], ["Идёт дождь"]], ["今天下雪", "идёт снег"])
-    assert scores[:, 0].tolist() == [75, 50]
+@pytest.mark.parametrize(
+    ("summary", "reference", "expected"),
+    [
+        ("今天下雨", "今天下雪", 75),
+        ("Идёт дождь", "идёт снег", 50),
+        ("mèo đã về", "mão đá vì", 0),
+        ("Über größere Häuser", "über kleinere Häuser", 200 / 3),
+        ("날씨가 좋다", unicodedata.normalize("NFD", "날씨가 좋다"), 100),
+        (unicodedata.normalize("NFD", "trời mưa"), "trời mưa", 100),
+        ("यह किताब", "यह कुतुब", 50),
+    ],
+)
+def test_other_scripts_are_scored(summary, reference, expected):
+    assert rouge_scores([[summary]], [reference])[0, 0] == pytest.approx(expected)
 
 
 def test_limited_length_recall_cuts_the_summary_to_the_reference():
@@ -70,7 +84,7 @@ def test_saved_scores_join_the_owners_prose_and_leave_with_the_weights(checkpoin
     folder = shutil.copytree(checkpoint, tmp_path / "model")
     (folder / "README.md").write_text("---\nlicense: mit\n---\n# Mine\n\nMy own words.\n")
     for _ in range(2):
-        assert main(f"evaluate --model {folder} --dataset_name {corpus} --save".split()) == 0
+        assert main(f"evaluate --model {folder} --dataset_name {corpus} --save --data_name storms".split()) == 0
     card = (folder / "README.md").read_text()
     assert "license: mit" in card and "My own words." in card and "model-index" in card
     assert card.count(capsys.readouterr().out.splitlines()[5]) == 1
@@ -82,3 +96,23 @@ def test_saved_scores_join_the_owners_prose_and_leave_with_the_weights(checkpoin
 def test_a_missing_split_is_named(corpus, capsys):
     assert main(f"evaluate --baselines_only --dataset_name {corpus} --split test".split()) == 2
     assert "no split 'test'" in capsys.readouterr().err
+
+
+def test_a_summary_passes_with_the_gist_and_at_most_one_wrong_pick():
+    picks = Picks(["The mill will close in May.[1]"], ["Ten jobs will go."], ["The owner is sorry."])
+    gist, key, wrong = "The mill will close in May.", "Ten jobs will go.", "Lunch was late."
+    summaries = [[gist, wrong], [gist, key, wrong, "It rained hard."], [key, "The owner is sorry."]]
+    assert pick_scores(summaries, [picks] * 3).tolist() == [[100, 100, 50], [0, 100, 50], [0, 0, 100]]
+
+
+def test_the_command_judges_by_picks_and_by_group(checkpoint, tmp_path, capsys):
+    gist = "The board voted on Tuesday to close the old mill in May."
+    rows = [
+        {"article": f"Short one. {gist}", "gist": [own], "key": [], "good": [], "kind": own[:3]}
+        for own in (gist, "Not here.")
+    ]
+    flags = f"--file {write_rows(tmp_path / 'a.jsonl', rows)} --picks --group_column kind --num_sentences 2 --json"
+    assert main(f"evaluate --model {checkpoint} {flags}".split()) == 0
+    measures = json.loads(capsys.readouterr().out)["measures"]
+    assert [measures["Percent"][name]["Right picks"]["mean"] for name in ("First 2", "DifferSum")] == [50, 25]
+    assert [measures["By group"][f"{kind} (1): DifferSum"]["Pass"]["mean"] for kind in ("The", "Not")] == [100, 0]

@@ -12,7 +12,7 @@ from differsum_core.text.words import WORD, count_words
 
 modes = st.fixed_dictionaries(
     {
-        "selection": st.sampled_from(["coverage", "trigram", "top"]),
+        "selection": st.sampled_from(["reader", "coverage", "trigram", "top"]),
         "precision": st.sampled_from(["fp32", "bf16", *["int8"] * has_fast_int8()]),
     }
 )
@@ -68,7 +68,8 @@ def test_each_input_has_its_own_result_in_order(summarize, documents, batch_size
     for document, result in zip(documents, together, strict=True):
         (alone,) = summarize(document, return_all_sentences=True)
         assert texts(result) == texts(alone)
-        assert result["all_sentences"] == [pytest.approx(sentence, abs=1e-5) for sentence in alone["all_sentences"]]
+        expected = [own | {"score": pytest.approx(own["score"], abs=1e-5)} for own in alone["all_sentences"]]
+        assert result["all_sentences"] == expected
 
 
 @pytest.mark.parametrize(

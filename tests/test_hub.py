@@ -115,7 +115,7 @@ def test_push_then_load_by_repo_id(flags, tmp_path):
     card = ModelCard(files["README.md"].decode())
     assert 'model_id = "team/second"' in card.text
     (report,) = (value for value in json.loads(files["scores.json"]).values() if isinstance(value, dict))
-    assert card.data.eval_results[0].metric_value == report["measures"]["F1"]["DifferSum"]["rouge1"]["mean"]
+    assert f"{report['measures']['F1']['DifferSum']['rouge1']['mean']:.2f} (" in card.text
 
 
 def test_only_a_whole_checkpoint_is_published(encoder_folder, tmp_path, capsys):

@@ -8,7 +8,16 @@ from tiny import ARTICLE, FAMILIES, tiny_model
 from transformers import AutoConfig, AutoModel, BertConfig
 
 from differsum import DifferSumConfig, DifferSumModel
-from differsum_core.network.losses import bigram_loss, length_loss, sentence_loss, unigram_loss
+from differsum_core.network.centrality import centralities
+from differsum_core.network.losses import (
+    bigram_loss,
+    embedding_loss,
+    gist_loss,
+    length_loss,
+    ranking_loss,
+    sentence_loss,
+    unigram_loss,
+)
 from differsum_core.network.packing import map_runs, split_runs
 from differsum_core.text.document import Document
 from modeling_differsum import DifferSumAmplifier, DifferSumPooling
@@ -21,6 +30,7 @@ ABLATIONS = [
     {"class_weighted": True},
     {"coverage_head": False},
     {"sentence_features": False},
+    {"reads_structure": False},
     {"document_layers": 0},
     {"document_block_size": 2},
 ]
@@ -184,3 +194,51 @@ def test_states_past_the_memory_limit_are_computed_again(pooling, monkeypatch):
     monkeypatch.setattr("modeling_differsum._PIECE", 50)
     torch.testing.assert_close(model(**batch, progress=read.append), expected)
     assert sum(read) > len(batch["input_ids"])
+
+
+def test_the_ranking_gist_and_embedding_losses_by_hand():
+    chances, lengths = torch.tensor([0.5, 0.3, 0.2, 1.0]), torch.tensor([3, 1])
+    losses = ranking_loss(chances.log() + 7, torch.tensor([1.0, 0.5, 0, 0]), lengths)
+    assert losses.tolist() == pytest.approx([-0.8 * math.log(0.5) - 0.2 * math.log(0.3), 0])
+    losses = gist_loss(chances.log(), torch.tensor([0.0, 1, 1, 0]), lengths)
+    assert losses.tolist() == pytest.approx([math.log(2), 0], abs=1e-4)
+    teacher = torch.tensor([[0.0, 0.6, 0.8, 0]])
+    assert embedding_loss(torch.eye(4), torch.tensor([1]), teacher, lengths).tolist() == pytest.approx([0.4, 0])
+
+
+def test_the_coverage_loss_is_weighted_against_each_iterations_sentence_loss():
+    def loss(weight):
+        model, processor = tiny_model(coverage_loss_weight=weight, num_iterations=2)
+        return model(**(batch := labelled_batch(processor))), batch
+
+    (without, _), (output, batch) = loss(0.0), loss(3.0)
+    coverage = (
+        unigram_loss(
+            output.unigram_logits, *map(batch.get, ["reference_unigrams", "word_unigrams", "document_unigrams"])
+        )
+        + 2 * bigram_loss(output.bigram_logits, batch["reference_bigrams"], batch["document_bigrams"])
+        + length_loss(output.log_lengths, batch["reference_lengths"])
+    )
+    assert (output.loss - without.loss).item() == pytest.approx(3 * 2 * coverage.item(), rel=1e-4)
+
+
+def test_centralities_by_hand():
+    embeddings = torch.tensor([[1.0, 0], [0, 1], [0.6, 0.8]])
+    found = centralities(embeddings, torch.tensor([False, True, False]), torch.tensor([0, 0, 1]), torch.tensor([3]))
+    # To the document, its first line, its opening, the heading, before, after, the nearest five, the nearest earlier.
+    assert ((found[2, :8] + 2) / 4).tolist() == pytest.approx([0.8, 0.6, 0.8, 0.8, 0.8, 0, 1.4 / 5, 0.8], abs=0.02)
+
+
+def test_a_model_that_gains_the_structure_inputs_starts_with_the_scores_that_it_had():
+    old, old_processor = tiny_model(reads_structure=False)
+    new_processor = tiny_model()[1]
+    new = DifferSumModel(new_processor.config).eval()
+    new.load_state_dict(old.state_dict(), strict=False)
+    torch.testing.assert_close(new(**new_processor(ARTICLE)).logits, old(**old_processor(ARTICLE)).logits)
+
+
+def test_a_query_moves_only_its_own_documents_scores():
+    model, processor = tiny_model()
+    batch, query = processor([ARTICLE, ARTICLE]), model(**processor("storm")).sentence_embeddings
+    plain, asked = model(**batch).logits, model(**batch, query_embeddings=torch.cat([query, 0 * query])).logits
+    assert [torch.allclose(*pair, atol=1e-5) for pair in zip(plain, asked, strict=True)] == [False, True]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from strategies import awkward_text
 from tiny import FAMILIES, WORDS, tiny_model
 
+from differsum_core.network.structure_features import FULL_SENTENCE_FEATURE
 from differsum_core.text.document import Document
 
 
@@ -29,6 +30,7 @@ def test_windows_fit_and_each_sentence_is_pooled_once(text, family, pooling):
     assert len(arrays["pooled_lengths"]) == len(document.spans)
     assert (np.diff(arrays["pooled_tokens"]) > 0).all()
     assert np.isfinite(arrays["sentence_features"]).all() and np.isfinite(arrays["word_features"]).all()
+    assert np.isfinite(arrays["structure_features"]).all()
 
 
 @given(st.lists(st.lists(st.sampled_from(WORDS), max_size=40), min_size=1, max_size=5))
@@ -68,12 +70,15 @@ def test_typography_does_not_change_the_input():
 
 def test_coverage_labels_count_stems_in_the_reference():
     document = Document.of({"sentences": ["Storms hit towns.", "Towns flooded."]})
-    arrays = processor_for().encoder.encode(document, [1, 0], "A storm hit; the storm flooded towns").arrays
+    arrays = processor_for()(document, "A storm hit; the storm flooded towns", [1, 0])
     assert arrays["reference_unigrams"][arrays["word_unigrams"]].tolist() == [2, 1, 1, 1, 1]
     assert arrays["reference_bigrams"][arrays["word_bigrams"]].tolist() == [1, 0, 0, 0, 0]
     assert arrays["reference_lengths"].tolist() == [7]
 
 
-def test_labels_must_match_the_sentences():
-    with pytest.raises(ValueError, match="1 labels for 2 sentences"):
-        processor_for().encoder.encode(Document.of("One. Two."), [1], "One.")
+def test_a_sentence_knows_its_heading_and_whether_it_is_the_first_full_one():
+    full = "The board met on Tuesday to talk about ferries."
+    batch = processor_for()([f"Hi.\n\n# Plan\n\n{full} {full}\n\n# Cost\n\nA lot.", f"# Other\n\n{full}"])
+    assert batch["sentence_headings"].tolist() == [0, 1, 1, 1, 4, 4, 6, 6]
+    is_full, is_first = (batch["structure_features"][:, FULL_SENTENCE_FEATURE + shift] > 0 for shift in (0, 5))
+    assert (is_full.nonzero().flatten().tolist(), is_first.nonzero().flatten().tolist()) == ([2, 3, 7], [2, 7])

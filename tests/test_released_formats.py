@@ -34,4 +34,8 @@ def test_it_can_be_fine_tuned(folder, flags, tmp_path):
     run_trainer(*flags, "--model_name_or_path", folder)
     before, after = (AutoModel.from_pretrained(path).state_dict() for path in (folder, tmp_path / "out"))
     torch.testing.assert_close(before, after, atol=0.01, rtol=0)
-    assert [name for name in before if torch.equal(before[name], after[name])] == []
+    unchanged = [name for name in before if torch.equal(before[name], after[name])]
+    # The corpus has no queries, headings or teacher.
+    assert [
+        name for name in unchanged if not name.startswith(("context.query", "context.heading", "context.embedding"))
+    ] == []

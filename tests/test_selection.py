@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -11,8 +12,9 @@ from differsum import DifferSumConfig
 from differsum_core.arrays import subsets
 from differsum_core.choosing.coverage import SCORE_WEIGHT, ExpectedRouge
 from differsum_core.choosing.options import Length
+from differsum_core.choosing.scores import ReferenceForecast
 from differsum_core.choosing.selection import select
-from differsum_core.text.words import stems
+from differsum_core.text.words import Ngrams, stems
 
 CONFIG = DifferSumConfig()
 
@@ -58,7 +60,7 @@ def test_a_long_coverage_summary_takes_each_fact_once(length):
     assert [index // 2 for index in chosen] == list(range(30))
 
 
-@pytest.mark.parametrize("selection", ["coverage", "trigram", "top"])
+@pytest.mark.parametrize("selection", ["reader", "coverage", "trigram", "top"])
 def test_a_longer_document_gets_a_longer_summary(selection):
     def size(count):
         sentences = [" ".join(f"w{number}x{place}" for place in range(20)) for number in range(count)]
@@ -80,7 +82,7 @@ def test_a_heading_is_passed_over_in_prose_but_not_in_a_list():
     prose = scored(["Storm warning", "A storm is on its way.", "Stay at home."], "storm warning")
     assert select(prose, Length(num_sentences=2), "coverage", CONFIG) == [1, 2]
     assert select(prose, Length(num_sentences=3), "coverage", CONFIG) == [0, 1, 2]
-    notes = scored(["Storm warning", "Stay at home", "Thanks."], "storm warning")
+    notes = scored(["storm warning", "stay at home", "Thanks."], "storm warning")
     assert select(notes, Length(num_sentences=1), "coverage", CONFIG) == [0]
 
 
@@ -88,3 +90,38 @@ def test_a_near_repeat_or_a_rule_is_taken_only_to_make_up_the_number():
     document = scored(["-----", "Buy now!", "BUY NOW.", "Buy  now!", " ", "It rained."], "buy now")
     assert select(document, Length(num_sentences=2), "top", CONFIG) == [1, 5]
     assert select(document, Length(num_sentences=9), "top", CONFIG) == [0, 1, 2, 5]
+
+
+def test_aiming_at_a_longer_reference_raises_each_words_chance():
+    ngrams, forecast = Ngrams.of(["storm"]), ReferenceForecast(np.array([[0.5, 0, 0, 0]]), np.zeros(1), 10)
+    assert ExpectedRouge(ngrams, forecast, [0], np.zeros(1), 20).hits[0, 1] == pytest.approx(0.75)
+
+
+def test_the_greedy_search_charges_for_words_that_gain_nothing():
+    document = scored(["storm hit " + "pad " * 30, "storm hit"], "storm hit")
+    assert ExpectedRouge(document.ngrams, document.forecast, [0, 1], np.zeros(2), 0).greedy([1, 1], 1, 1) == [1]
+
+
+FACTS = [f"Crew {number} loaded crate{number} onto barge{number} before dawn{number}." for number in range(40)]
+
+
+@pytest.mark.parametrize("length", [Length(), Length(num_sentences=2), Length(num_sentences=7), Length(max_words=20)])
+def test_a_reader_gets_the_gist_even_where_rouge_would_not(length):
+    document = replace(scored(FACTS, " ".join(FACTS[:9])), gist_chances=1.0 * (np.arange(40) == 35))
+    assert 35 in select(document, length, "reader", CONFIG)
+    assert 35 not in select(document, length, "coverage", CONFIG)
+
+
+@given(st.lists(st.tuples(st.booleans(), st.floats(-3, 3)), min_size=12, max_size=40), st.integers(1, 6), st.booleans())
+def test_a_reader_gets_no_sentence_without_the_one_that_it_needs(rows, count, by_words):
+    needs = [dangles and number % 2 for number, (dangles, _) in enumerate(rows)]
+    sentences = ["Third, " * needy + fact for needy, fact in zip(needs, FACTS, strict=False)]
+    document = scored(sentences, " ".join(sentences[1::2]), [logit for _, logit in rows])
+    chosen = select(document, Length(max_words=9 * count) if by_words else Length(count), "reader", CONFIG)
+    assert chosen and (by_words or len(chosen) == count)
+    assert all(index - 1 in chosen for index in chosen if needs[index])
+
+
+def test_a_reader_gets_no_rewording_of_a_chosen_sentence():
+    sentences = ["The town will buy two electric ferries.", "Two electric ferries the town will now buy.", *FACTS[:3]]
+    assert select(scored(sentences, " ".join(sentences[:2]), [3, 2, 0, -1, -1]), Length(2), "reader", CONFIG) == [0, 2]

@@ -38,6 +38,15 @@ def split(text):
         "यह एक वाक्य है।¦ यह दूसरा है।",
         "هل هذا صحيح؟¦ نعم.",
         "Привет, мир.¦ Как дела?",
+        '他说："雨停了。¦我们走吧。"¦大家都笑了。¦"好的。"',
+        "Lunt et al. [1999] counted the geese.¦ Few were left.",
+        "The ice broke early.¦Farmers, who had waited, began to sow.¦It's warm now.",
+        "See Harn v. Pell, 12 F. Supp. 3d 45 (9th Cir. 2001).¦ Fed. R. Crim. P. 11 and Cal. Civ. Proc. Code § 4 apply.",
+        "We thanked Ann.¦ Markets rose.",
+        "Die Brücke ist seit dem 3. Juni und für 2 Mrd. Euro offen.¦ Sie stammt aus dem 19. Jahrhundert.",
+        "Er ist nicht der Erste und wurde 2.¦ Dann ging er mit dem Hund.",
+        "M. Roy est né en 50 av. J.-C. dans le sud et il y est resté.¦ Elle est partie.",
+        "W 1990 r. prof. Nowak nie był w domu i to się nie zmieniło.¦ Wyjechał do miasta.",
     ],
 )
 def test_sentences_break_at_the_marks(marked):
@@ -112,3 +121,20 @@ def test_a_quoted_sentence_does_not_start_with_its_quote_marks():
     text = "> > We plan to move the main database to the new cluster on Thursday.\n> > The old one is out of support.\n"
     text += "> > It has been slow since the winter, and it has failed twice since\n> > then."
     assert [sentence[:6] for sentence in Document.of(text).sentences] == ["We pla", "The ol", "It has"]
+
+
+def test_citation_marks_after_a_full_stop_lie_between_sentences():
+    text = "Stocks fell.⁴,⁵ Seas warmed.[2][3] It took 10⁶ tonnes [4] in 1998³. Boats left.[7]"
+    assert split(text) == ["Stocks fell.", "Seas warmed.", "It took 10⁶ tonnes [4] in 1998³.", "Boats left."]
+
+
+def test_a_long_block_splits_as_its_parts_do():
+    assert split(" ".join(ARTICLE.split() * 12)) == split(ARTICLE) * 12
+
+
+@pytest.mark.parametrize(("piece", "message"), [("Go. ", "over 50 sentences"), ("go\n", "over 100 lines")])
+def test_too_many_sentences_or_lines_are_refused(piece, message, monkeypatch):
+    monkeypatch.setattr("differsum_core.text.document.MAX_SENTENCES", 50)
+    monkeypatch.setattr("differsum_core.text.document.MAX_LINES", 100)
+    with pytest.raises(ValueError, match=message):
+        Document.of(piece * 101)

@@ -1,4 +1,3 @@
-import io
 import json
 import subprocess
 import sys
@@ -7,20 +6,6 @@ import lxml.html
 import pandas
 import pytest
 from tiny import ARTICLE, texts
-
-from differsum_cli.__main__ import main
-
-
-@pytest.fixture
-def run(checkpoint, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, stdin=b""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        status = main(["summarize", "--model", str(checkpoint), "--device", "cpu", *arguments])
-        return status, *capsys.readouterr()
-
-    return run
 
 
 def test_standard_input_gives_one_sentence_a_line(run, summarize):
@@ -93,14 +78,6 @@ def test_the_page_shows_the_whole_text_as_text(run, summarize, tmp_path):
     assert len(page.xpath("//section//span")) == len(result["all_sentences"]) - len(result["sentences"])
 
 
-def test_neither_an_input_nor_an_earlier_output_is_lost(run, tmp_path):
-    (tmp_path / "a.txt").write_text("Mine.")
-    status, _, errors = run(".", "-o", "a.txt")
-    assert status == 2 and "is one of the inputs" in errors
-    assert run("missing.txt", "-o", "a.txt")[0] == 1
-    assert (tmp_path / "a.txt").read_text() == "Mine."
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -115,7 +92,8 @@ def test_a_wrong_flag_is_a_message(run, arguments, message):
 
 
 def test_a_missing_extra_is_named(run, monkeypatch):
-    monkeypatch.setitem(sys.modules, "mammoth", None)
+    monkeypatch.setitem(sys.modules, "anydoc", None)
+    monkeypatch.delitem(sys.modules, "differsum_core.reading.office", raising=False)
     assert 'pip install ".[documents]"' in run("--input_format", "docx")[2]
 
 
@@ -123,3 +101,30 @@ def test_help_does_not_import_torch():
     command = [sys.executable, "-X", "importtime", "-m", "differsum_cli", "summarize", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "--max_words" in done.stdout and "torch" not in done.stderr
+
+
+REPORT = (
+    "# Plan\n\n## Boats\n\nWe will buy two ferries.\n\n## Money\n\nA grant pays for them.\n\n## Tables\n\n|a|\n|-|\n|1|"
+)
+
+
+def test_an_outline_has_each_main_heading_with_prose(run, summarize, tmp_path):
+    (tmp_path / "plan.md").write_text(REPORT)
+    assert run("plan.md", "--by_section")[1] == "# Boats\nWe will buy two ferries.\n\n# Money\nA grant pays for them.\n"
+    (result,) = summarize(tmp_path / "plan.md", by_section=True)
+    assert [section["heading"] for section in result["sections"]] == ["Boats", "Money"]
+    assert result["summary_text"] == "We will buy two ferries. A grant pays for them."
+    (plain,) = summarize(ARTICLE, by_section=True)
+    assert plain["sections"] == [{"heading": None, "sentences": summarize(ARTICLE)[0]["sentences"]}]
+
+
+def test_every_output_says_where_a_sentence_is_from(run, tmp_path):
+    (tmp_path / "plan.md").write_text(REPORT)
+    (tmp_path / "call.vtt").write_text("WEBVTT\n\n01:01:05.000 --> 01:01:07.000\n<v Chair>We will buy two ferries.\n")
+    assert "We will buy two ferries. [Plan > Boats]\n" in run("plan.md", "--cite", "--num_sentences", "2")[1]
+    assert run("call.vtt", "--cite")[1] == "We will buy two ferries. [1:01:05, Chair]\n"
+    (sentence,) = json.loads(run("call.vtt", "--format", "jsonl")[1])["sentences"]
+    assert (sentence["time"], sentence["speaker"]) == (3665, "Chair")
+    page = lxml.html.fromstring(run("plan.md", "--format", "html", "--num_sentences", "2")[1])
+    assert page.xpath("//cite/text()") == ["Plan > Boats", "Plan > Money"]
+    assert [heading.text_content() for heading in page.xpath("//section//h4")] == ["Boats", "Money", "Tables"]

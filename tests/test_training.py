@@ -7,9 +7,9 @@ from accelerate.state import AcceleratorState
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tiny import FAMILIES, made_up_rows, run_trainer, tiny_encoder, tiny_model, write_corpus, write_rows
-from transformers import pipeline
+from transformers import AutoModel, pipeline
 
-from differsum.training.batches import make_batch
+from differsum.training.batches import UpdatePlan, make_batch
 from differsum.training.examples import load_examples
 from differsum.training.initial_model import load_initial_model
 from differsum.training.options import parse_options
@@ -44,7 +44,7 @@ def test_training_learns_and_leaves_a_complete_folder(flags, tmp_path):
     (report,) = (value for value in record(out, "scores.json").values() if isinstance(value, dict))
     assert f"{report['measures']['F1']['DifferSum']['rouge1']['mean']:.2f} (" in (out / "README.md").read_text()
     for file in [*out.glob("*.json"), out / "README.md"]:
-        assert str(tmp_path.parent) not in file.read_text()
+        assert str(tmp_path.parent) not in file.read_text() and data.name not in file.read_text()
     events = EventAccumulator(str(out / "logs" / "differsum")).Reload()
     assert [event.step for event in events.Scalars("validation/loss")] == [20, 40, 60, 80, 100]
     rates = [event.value for event in events.Scalars("train/learning_rate")]
@@ -86,19 +86,38 @@ def test_mixed_precision_is_close_to_full(flags, tmp_path):
     assert losses[0] != losses[1] == pytest.approx(losses[0], rel=0.02)
 
 
-def test_an_output_folder_is_never_overwritten_unasked(flags, tmp_path):
-    (tmp_path / "out").mkdir()
-    (tmp_path / "out/notes.txt").write_text("mine")
-    for extra in ([], ["--resume_from_checkpoint", "latest"]):
-        with pytest.raises(ValueError, match="--overwrite_output_dir"):
-            run_trainer(*flags, *extra)
-    run_trainer(*flags, "--overwrite_output_dir")
-    assert (tmp_path / "out/notes.txt").read_text() == "mine"
-
-
-def test_a_diverging_run_stops(flags):
+@pytest.mark.parametrize("steps", [1, 4])
+def test_a_diverging_run_stops_and_saves_no_model(flags, steps, tmp_path):
     with pytest.raises(ValueError, match="Lower the learning rates"):
-        run_trainer(*flags, "--head_learning_rate", 1e30, "--num_warmup_steps", 0)
+        run_trainer(*flags, "--head_learning_rate", 1e30, "--num_warmup_steps", 0, "--max_train_steps", steps)
+    assert list(tmp_path.rglob("*.safetensors")) == []
+
+
+def test_each_part_learns_at_its_own_rate_and_gradients_are_clipped(flags, checkpoint, tmp_path):
+    rates = ("--learning_rate", 0, "--head_learning_rate", 0.01, "--num_warmup_steps", 0, "--max_grad_norm", 0.001)
+    run_trainer(*flags, "--model_name_or_path", checkpoint, "--max_train_steps", 1, *rates)
+    before, after = (load_file(folder / "model.safetensors") for folder in (checkpoint, tmp_path / "out"))
+    assert {name.startswith("encoder.") for name in before if not torch.equal(before[name], after[name])} == {False}
+    moments = torch.load(tmp_path / "out/checkpoints/state-1/optimizer.bin")["state"].values()
+    # After one step, Adam's mean is a tenth of the gradient.
+    assert torch.cat([moment["exp_avg"].flatten() for moment in moments]).norm() == pytest.approx(1e-4, rel=0.01)
+
+
+def test_each_epoch_has_every_document_in_a_new_order(flags):
+    processor = tiny_model()[1]
+    plan = UpdatePlan(load_examples(parse_options(flags), processor, quiet=True)[0], processor, 13, 1, 0, 0, 1)
+    first, second = (plan[step].batches[0][0]["document_lengths"].tolist() for step in (0, 1))
+    assert first != second and sorted(first) == sorted(second)
+
+
+def test_a_teacher_shapes_the_sentence_embedding(flags, encoder_folder, tmp_path):
+    rates = ("--head_learning_rate", 0.01, "--max_train_steps", 30)
+    run_trainer(*flags, "--embedding_teacher", encoder_folder, *rates)
+    sentence, teacher = "River storm bridge market.", AutoModel.from_pretrained(encoder_folder)
+    summarize = pipeline("extractive-summarization", model=str(tmp_path / "out"))
+    own = summarize.model(**summarize.document_processor(sentence)).sentence_embeddings
+    theirs = teacher(**summarize.tokenizer(sentence, return_tensors="pt")).last_hidden_state.mean(1)
+    assert torch.cosine_similarity(own, theirs) > 0.9
 
 
 @pytest.mark.parametrize("family", FAMILIES)

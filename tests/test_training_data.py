@@ -12,6 +12,7 @@ from differsum import corpora
 from differsum.nyt import load_nyt, split_ranges
 from differsum.training import examples
 from differsum.training.options import parse_options
+from differsum_core.network.labels import LABELLERS
 
 ROWS = [
     {"body": "The café shut.\nIt’s “sad”; we know.", "gist": "The café shut."},
@@ -19,6 +20,10 @@ ROWS = [
 ]
 SENTENCES = [["The café shut.", "It’s “sad”; we know."], ["A storm came, then left.", "Nobody cared."]]
 COLUMNS = ["--text_column", "body", "--summary_column", "gist", "--labels", "hard"]
+
+
+def sentences_of(split):
+    return [examples.document_in(example).sentences for example in split]
 
 
 def load(*flags):
@@ -49,7 +54,7 @@ def load_file(path, *flags):
 def test_every_file_form_gives_the_same_examples(name, write, tmp_path):
     write(pandas.DataFrame(ROWS), tmp_path / name)
     loaded = load_file(tmp_path / name, *COLUMNS)
-    assert (list(loaded["sentences"]), list(loaded["labels"])) == (SENTENCES, [[1, 0], [1, 0]])
+    assert (sentences_of(loaded), list(loaded["labels"])) == (SENTENCES, [[1, 0], [1, 0]])
 
 
 @pytest.mark.parametrize("form", ["csv", "parquet", "saved"])
@@ -64,7 +69,7 @@ def test_a_folder_gives_its_splits(form, tmp_path):
         datasets.DatasetDict({name: datasets.Dataset.from_pandas(t) for name, t in splits.items()}).save_to_disk(
             tmp_path
         )
-    assert [list(split["sentences"]) for split in load("--dataset_name", tmp_path, *COLUMNS)] == [
+    assert [sentences_of(split) for split in load("--dataset_name", tmp_path, *COLUMNS)] == [
         SENTENCES,
         SENTENCES[:1],
     ]
@@ -81,7 +86,7 @@ def test_labels_are_cached_until_the_file_changes(tmp_path, monkeypatch):
     path = write_rows(tmp_path / "a.jsonl", ROWS)
     load_file(path, *COLUMNS)
     with monkeypatch.context() as patch:
-        patch.setitem(examples.LABELLERS, "hard", pytest.fail)
+        patch.setitem(LABELLERS, "hard", pytest.fail)
         assert len(load_file(path, *COLUMNS)) == 2
     assert len(load_file(write_rows(path, ROWS[:1]), *COLUMNS)) == 1
 
@@ -133,7 +138,7 @@ def test_bad_data_names_its_cause(rows, flags, message, tmp_path):
 
 def test_a_missing_column_in_a_folder_names_the_flag(tmp_path):
     pandas.DataFrame(ROWS).to_parquet(tmp_path / "train.parquet")
-    with pytest.raises(ValueError, match="Set --text_column to one of .'body', 'gist'"):
+    with pytest.raises(ValueError, match="for --text_column, only .'body', 'gist'"):
         load("--dataset_name", tmp_path)
 
 
@@ -168,3 +173,24 @@ def test_nyt_has_the_papers_split_sizes(tmp_path):
     assert list(map(len, split_ranges(200_000).values())) == [137_778, 17_222, 17_223]
     with pytest.raises(ValueError, match="no .tgz files"):
         load_nyt(tmp_path)
+
+
+def test_files_and_quoted_picks_become_labels(tmp_path):
+    page = tmp_path / "plan.md"
+    page.write_text(
+        "# The mill will close\n\nLunch was late today. The mill will close for good this year. Ten jobs will go."
+    )
+    picks = {"gist": ["the mill will close for good this year"], "key": ["Ten jobs will go."], "good": []}
+    path = write_rows(tmp_path / "a.jsonl", [{"path": str(page), **picks}])
+    flags = ("--train_file", path, "--validation_file", path, "--file_column", "path", "--picks")
+    (example,), _ = load(*flags)
+    assert (example["labels"], example["gist"]) == (pytest.approx([0, 0, 1, 0.85]), [0, 0, 1, 0])
+    assert examples.document_in(example).place_of(2) == {"section": ["The mill will close"]}
+    page.write_text("Ten jobs will go.")
+    assert sentences_of(load(*flags)[0]) == [["Ten jobs will go."]]
+
+
+def test_text_that_the_tokenizer_cannot_read_is_refused(tmp_path):
+    path = write_rows(tmp_path / "a.jsonl", [{"body": "渡轮明天恢复运行。票价不变。", "gist": "渡轮恢复运行。"}])
+    with pytest.raises(ValueError, match="cannot read 100% .*multilingual"):
+        load("--train_file", path, "--validation_file", path, *COLUMNS)

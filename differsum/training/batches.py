@@ -10,8 +10,11 @@ from datasets import Dataset
 from torch.utils.data import DataLoader
 from transformers import BatchFeature
 
+from differsum_core.network.labels import Targets
+from differsum_core.network.packing import run_starts
 from differsum_core.network.processing import DifferSumProcessor
-from differsum_core.text.document import Document
+
+from .examples import document_in
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,17 @@ def make_batch(examples: Dataset, indices: Sequence[int], processor: DifferSumPr
     rows = [examples[int(index)] for index in indices]
     batch = processor.collate(
         [
-            processor.encoder.encode(Document.of({"sentences": row["sentences"]}), row["labels"], row["reference"])
+            processor.encoder.encode(document_in(row), Targets(row["labels"], row["gist"], row["reference"]))
             for row in rows
         ]
     )
     batch["document_weights"] = torch.tensor([row["weight"] for row in rows])
+    if "taught" in examples.column_names:
+        starts = run_starts(batch["document_lengths"])
+        batch["taught_sentences"] = torch.cat(
+            [start + torch.tensor(row["taught"]) for start, row in zip(starts, rows, strict=True)]
+        )
+        batch["teacher_embeddings"] = torch.tensor([embedding for row in rows for embedding in row["embeddings"]])
     return batch
 
 

@@ -17,10 +17,11 @@ from accelerate import Accelerator
 from datasets import Dataset
 
 from .batches import UpdatePlan
+from .initial_model import starting_digest
 from .options import TrainingOptions
+from .output_folder import MARKER_FILE, PROGRESS_FILE, own_folders
 
 KEPT_MODELS = 3
-_PROGRESS_FILE = "progress.json"
 _FIXED_OPTIONS = (
     "config_overrides",
     "encoder_layers",
@@ -29,6 +30,7 @@ _FIXED_OPTIONS = (
     "labels",
     "label_column",
     "weight_column",
+    "embedding_teacher",
     "learning_rate",
     "head_learning_rate",
     "weight_decay",
@@ -57,6 +59,7 @@ def run_settings(
     """What must not change for a resumed run to equal an unbroken one."""
     return {
         **{name: getattr(options, name) for name in _FIXED_OPTIONS},
+        "starting_model": starting_digest(options),
         "total_steps": total_steps,
         "processes": plan.world_size,
         "documents_per_update": plan.documents_per_update,
@@ -69,37 +72,8 @@ def run_settings(
 def _digest(examples: Dataset) -> str:
     digest = hashlib.sha256()
     for batch in examples.iter(1000):
-        digest.update(json.dumps([batch["sentences"], batch["reference"]]).encode())
-        if set(batch["weight"]) != {1.0}:
-            digest.update(json.dumps(batch["weight"]).encode())
+        digest.update(json.dumps([batch["document"], batch["labels"], batch["reference"], batch["weight"]]).encode())
     return digest.hexdigest()[:12]
-
-
-def _latest_state(output_dir: Path) -> Path | None:
-    states = (output_dir / "checkpoints").glob("state-[0-9]*")
-    return max(states, key=lambda state: int(state.name.removeprefix("state-")), default=None)
-
-
-def find_state(output_dir: Path, resume: str | None, overwrite: bool) -> Path | None:
-    """The state to resume from, if any. Refuses an output folder that holds something else."""
-    state = None
-    if resume is not None:
-        folder = output_dir if resume == "latest" else Path(resume)
-        state = folder if (folder / _PROGRESS_FILE).is_file() else _latest_state(folder)
-        if state is None and resume != "latest":
-            raise ValueError(f"--resume_from_checkpoint: {resume} holds no saved state.")
-        if state is not None and state.resolve().is_relative_to(output_dir.resolve()):
-            return state
-    if output_dir.is_file():
-        raise ValueError(f"--output_dir {output_dir} is a file.")
-    # A run killed before its first save leaves only these, and 'latest' may start it again.
-    harmless = {"checkpoints", "logs"} if resume == "latest" else set()
-    if not overwrite and {path.name for path in output_dir.glob("*")} - harmless:
-        raise ValueError(
-            f"{output_dir} is not empty. Choose another --output_dir, continue its run with "
-            "--resume_from_checkpoint latest, or replace it with --overwrite_output_dir."
-        )
-    return state
 
 
 class Checkpoints:
@@ -114,7 +88,7 @@ class Checkpoints:
         """Loads a state into what the accelerator prepared, or clears the way for a new run."""
         progress = Progress(settings)
         if state is not None:
-            progress = Progress(**json.loads((state / _PROGRESS_FILE).read_bytes()))
+            progress = Progress(**json.loads((state / PROGRESS_FILE).read_bytes()))
             changed = [
                 f"{name} was {progress.settings.get(name)!r} and is now {value!r}"
                 for name, value in settings.items()
@@ -137,10 +111,12 @@ class Checkpoints:
         """A folder to fill, which becomes `target` once every process is done."""
         partial = self.folder / f"partial-{target.name}"
         partial.mkdir(parents=True, exist_ok=True)
+        (partial / MARKER_FILE).touch()
         yield partial
         self.accelerator.wait_for_everyone()
         if self.accelerator.is_main_process:
-            shutil.rmtree(target, ignore_errors=True)  # left by a killed run that had passed this step
+            if target in own_folders(self.folder):  # left by a killed run that had passed this step
+                shutil.rmtree(target)
             partial.rename(target)
         self.accelerator.wait_for_everyone()
 
@@ -149,12 +125,11 @@ class Checkpoints:
         with self.writing(state) as folder:
             self.accelerator.save_state(str(folder))
             if self.accelerator.is_main_process:
-                (folder / _PROGRESS_FILE).write_text(json.dumps(asdict(progress), indent=2))
+                (folder / PROGRESS_FILE).write_text(json.dumps(asdict(progress), indent=2))
         if self.accelerator.is_main_process:
             self._delete_all_but({state, *map(self.model_folder, progress.best_steps())})
         self.accelerator.wait_for_everyone()
 
     def _delete_all_but(self, kept: set[Path]) -> None:
-        for pattern in ("state-[0-9]*", "model-[0-9]*", "partial-*-[0-9]*"):
-            for folder in set(self.folder.glob(pattern)) - kept:
-                shutil.rmtree(folder)
+        for folder in own_folders(self.folder) - kept:
+            shutil.rmtree(folder)

@@ -1,29 +1,37 @@
 """Turns a corpus into labelled examples, which `datasets` caches."""
 
+import json
 import math
 import sys
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import asdict
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from datasets import Dataset, Features, List, Value
 
-from differsum_core.network.labels import LABELLERS, ReferenceOverlap, checked_labels, reference_from
+from differsum_core.network.labels import Targets, checked_labels
 from differsum_core.network.processing import DifferSumProcessor
-from differsum_core.reading.tables import document_input
+from differsum_core.text.blocks import Block
 from differsum_core.text.document import Document
 from differsum_core.text.words import WORD, stems
 
-from ..corpora import load_corpus, load_files, reference_of, require_columns, sample_rows
+from ..columns import Columns
+from ..corpora import load_corpus, load_files, require_columns, sample_rows
+from ..records import file_digest
 from .options import TrainingOptions
 
 # Raise it when splitting or labelling changes, so that cached examples are made again.
-_EXAMPLES_VERSION = 2
+_EXAMPLES_VERSION = 3
 _HELD_OUT_SHARE = 0.05
+_MOST_UNKNOWN = 0.4  # of the characters
 _FEATURES = Features(
-    sentences=List(Value("string")),
+    document=Value("large_string"),
     labels=List(Value("float32")),
+    gist=List(Value("float32")),
     reference=Value("string"),
     weight=Value("float32"),
     words=Value("int64"),
@@ -34,24 +42,38 @@ _FEATURES = Features(
 
 def load_examples(options: TrainingOptions, processor: DifferSumProcessor, quiet: bool) -> tuple[Dataset, Dataset]:
     """The training and validation examples."""
-    columns = {"text_column": options.text_column}
-    if options.label_column:
-        columns["label_column"] = options.label_column
-    else:
-        columns["summary_column"] = options.summary_column
-    if options.weight_column:
-        columns["weight_column"] = options.weight_column
+    columns = Columns.named_by(options)
     train, validation = _load_splits(options, columns)
     train = sample_rows(train, options.max_train_samples, options.seed)
     validation = sample_rows(validation, options.max_eval_samples)
-    return (
-        _label_split(train, "training", options, columns, processor, quiet),
-        _label_split(validation, "validation", options, columns, processor, quiet),
-    )
+    train = _label_split(train, "training", options, columns, processor, quiet)
+    _check_readable(train, processor)
+    return train, _label_split(validation, "validation", options, columns, processor, quiet)
 
 
-def _load_splits(options: TrainingOptions, columns: dict[str, str]) -> tuple[Dataset, Dataset]:
-    names = list(columns.values())
+def _check_readable(examples: Dataset, processor: DifferSumProcessor) -> None:
+    texts = [
+        document_in(example).text[:2000].encode(errors="replace").decode() for example in sample_rows(examples, 200)
+    ]
+    encoded = processor.tokenizer(texts, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
+    tokens = zip(chain(*encoded["input_ids"]), chain(*encoded["offset_mapping"]), strict=True)
+    sizes = [(end - start, token == processor.tokenizer.unk_token_id) for token, (start, end) in tokens]
+    share = sum(size for size, is_unknown in sizes if is_unknown) / max(1, sum(size for size, _ in sizes))
+    if share > _MOST_UNKNOWN:
+        raise ValueError(
+            f"The model's tokenizer cannot read {share:.0%} of the training text. Start from one that can, such as "
+            "--model_name_or_path sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2."
+        )
+
+
+def document_in(example: Mapping[str, Any]) -> Document:
+    text, blocks, spans = json.loads(example["document"])
+    blocks = [Block(**block | {"section": tuple(block["section"])}) for block in blocks]
+    return Document(text, blocks, [(start, end) for start, end in spans])
+
+
+def _load_splits(options: TrainingOptions, columns: Columns) -> tuple[Dataset, Dataset]:
+    names = list(columns.required)
     splits: Mapping[str, Dataset]
     if options.dataset_name:
         splits = load_corpus(options.dataset_name, options.dataset_config_name, names, options.encoding)
@@ -60,7 +82,7 @@ def _load_splits(options: TrainingOptions, columns: dict[str, str]) -> tuple[Dat
     if "train" not in splits:
         raise ValueError(f"{options.dataset_name} has no train split, only {list(splits)}.")
     train, validation = splits["train"], splits.get("validation")
-    require_columns(train, "The training set", **columns)
+    require_columns(train, "The training set", columns.required)
     if options.validation_file:
         validation = load_files([options.validation_file], names, options.encoding)
     if validation is None:
@@ -68,7 +90,7 @@ def _load_splits(options: TrainingOptions, columns: dict[str, str]) -> tuple[Dat
             raise ValueError("One row is too few to hold out a validation set. Give --validation_file.")
         parts = train.train_test_split(test_size=_HELD_OUT_SHARE, seed=0)
         train, validation = parts["train"], parts["test"]
-    require_columns(validation, "The validation set", **columns)
+    require_columns(validation, "The validation set", columns.required)
     return train, validation
 
 
@@ -76,16 +98,18 @@ def _label_split(
     rows: Dataset,
     name: str,
     options: TrainingOptions,
-    columns: dict[str, str],
+    columns: Columns,
     processor: DifferSumProcessor,
     quiet: bool,
 ) -> Dataset:
+    paths = rows[columns.file_column] if columns.file_column else []
     settings = {
         "columns": columns,
         "kind": options.labels,
         # Only cutting needs the tokenizer, so without it every encoder shares one cache.
         "cut": (processor, options.max_source_tokens) if options.max_source_tokens else None,
-        "version": _EXAMPLES_VERSION,
+        # It is not read, but a change makes `datasets` label the rows again.
+        "version": (_EXAMPLES_VERSION, [file_digest(Path(file)) for file in paths if isinstance(file, str) and file]),
     }
     examples = rows.map(
         _label_row,
@@ -113,41 +137,44 @@ def _label_split(
 def _label_row(
     row: dict[str, Any],
     index: int,
-    columns: dict[str, str],
+    columns: Columns,
     kind: str,
     cut: tuple[DifferSumProcessor, int] | None,
-    version: int,
+    version: object,
 ) -> dict[str, Any]:
     def skip(reason: str) -> dict[str, Any]:
-        return dict(sentences=[], labels=[], reference="", weight=0.0, words=0, was_cut=False, skip_reason=reason)
+        return dict.fromkeys(_FEATURES) | {"skip_reason": reason}
 
-    text_column, label_column = columns["text_column"], columns.get("label_column")
-    sentences = Document.of(document_input(row[text_column], text_column)).sentences
-    if not any(map(WORD.search, sentences)):
+    whole = document = columns.document_in(row, f"Row {index + 1}")
+    if not WORD.search(document.text):
         return skip("no text")
-    kept = cut[0].encoder.sentences_within(sentences, cut[1]) if cut else len(sentences)
+    if cut:
+        document = whole.opening(cut[0].encoder.sentences_within(whole.sentences, cut[1]))
 
-    if label_column is None:
-        reference = reference_of(row[columns["summary_column"]], columns["summary_column"])
+    if picks := columns.picks_in(row):
+        targets = picks.targets(document)
+        if not any(targets.labels):
+            return skip("no pick found in the text")
+    elif columns.label_column:
+        if not row[columns.label_column]:
+            return skip("no labels")
+        name = f"Column {columns.label_column!r} of row {index + 1}"
+        labels = checked_labels(row[columns.label_column], len(whole.spans), name)
+        targets = Targets.from_labels(document.sentences, labels[: len(document.spans)])
+    else:
+        reference = columns.reference_in(row)
         if not WORD.search(reference):
             return skip("no summary")
-        labels = LABELLERS[kind](ReferenceOverlap(sentences[:kept], reference)).tolist()
-        if not any(labels):
+        targets = Targets.from_reference(document.sentences, reference, kind)
+        if not any(targets.labels):
             return skip("no word shared by text and summary")
-    else:
-        if not row[label_column]:
-            return skip("no labels")
-        labels = checked_labels(row[label_column], len(sentences), f"Column {label_column!r} of row {index + 1}")
-        reference = reference_from(sentences, labels)
-    return dict(
-        sentences=sentences[:kept],
-        labels=labels[:kept],
-        reference=reference,
-        weight=_weight_of(row, index, columns.get("weight_column")),
-        words=len(stems(" ".join(sentences[:kept]))),
-        was_cut=kept < len(sentences),
-        skip_reason="",
-    )
+    return vars(targets) | {
+        "document": json.dumps([document.text, [asdict(block) for block in document.blocks], document.spans]),
+        "weight": _weight_of(row, index, columns.weight_column),
+        "words": len(stems(" ".join(document.sentences))),
+        "was_cut": len(document.spans) < len(whole.spans),
+        "skip_reason": "",
+    }
 
 
 def _weight_of(row: dict[str, Any], index: int, column: str | None) -> float:

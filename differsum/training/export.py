@@ -1,5 +1,6 @@
 """Turns a run's best model into a complete Hub folder, with a card of measured figures."""
 
+import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,24 +10,26 @@ from accelerate.utils import set_seed
 from datasets import Dataset
 
 from differsum_core.network.processing import DifferSumProcessor
-from differsum_core.text.document import Document
+from differsum_core.remote_code import LICENCE_FILES, copy_licence
 from modeling_differsum import DifferSumModel
 from pipeline_differsum import DifferSumPipeline
 
 from ..card import write_card
-from ..corpora import public_name
 from ..evaluation import compare, format_report, summarize_all
+from ..public_names import public_name
 from ..records import TRAINING_FILE, add_scores, describe_hardware, write_record
 from .checkpoints import Progress
+from .examples import document_in
 from .initial_model import load_initial_model
+from .optimization import check_finite
 from .options import TrainingOptions
 
-_PATH_OPTIONS = ("recipe", "model_name_or_path", "dataset_name", "train_file", "validation_file")
+_PATH_OPTIONS = ("recipe", "model_name_or_path", "embedding_teacher", "dataset_name", "train_file", "validation_file")
 _PRIVATE_OPTIONS = ("output_dir", "resume_from_checkpoint", "hub_model_id")
 
 
 def public_options(options: TrainingOptions) -> dict[str, Any]:
-    """The options as a card may tell them, without the user's folders."""
+    """The options as a card may tell them, without the names of the user's files."""
     public = {name: value for name, value in asdict(options).items() if name not in _PRIVATE_OPTIONS}
     public |= {name: public_name(public[name]) for name in _PATH_OPTIONS if public[name]}
     return public | {"model_name_or_path": public["model_name_or_path"] or "DifferSum's bundled checkpoint"}
@@ -41,6 +44,22 @@ def _move_towards_start(model: DifferSumModel, options: TrainingOptions, share: 
         parameter.lerp_(start.get_parameter(name), share)
 
 
+def _training_record(
+    model: DifferSumModel, options: TrainingOptions, progress: Progress, device: torch.device
+) -> dict[str, Any]:
+    return {
+        "options": public_options(options),
+        "documents": progress.settings["documents"],
+        "documents_per_update": progress.settings["documents_per_update"],
+        "steps": progress.step,
+        "seconds": round(progress.seconds),
+        "hardware": describe_hardware(device),
+        "parameters": model.num_parameters(),
+        "validations": progress.validations,
+        "best_validation": min(progress.validations, key=lambda validation: validation["loss"]),
+    }
+
+
 def export(
     best: Path,
     processor: DifferSumProcessor,
@@ -53,28 +72,24 @@ def export(
     model = DifferSumModel.from_pretrained(best, config=processor.config, dtype=torch.float32)
     if options.undo_share:
         _move_towards_start(model, options, options.undo_share)
-    model.to(getattr(torch, options.save_dtype)).save_pretrained(folder)
-    processor.save_pretrained(folder)
-    # Half precision is for storage. The config's type decides how weights load, and a CPU needs float32.
-    model.config.dtype = model.config.encoder_config.dtype = torch.float32
-    model.config.save_pretrained(folder)
+    check_finite(model.to(getattr(torch, options.save_dtype)))
+    # Saved apart and then moved in, because saving deletes any weight shards that it finds in its folder.
+    with tempfile.TemporaryDirectory(dir=best.parent) as scratch:
+        staging = Path(scratch)
+        model.save_pretrained(staging)
+        processor.save_pretrained(staging)
+        # Half precision is for storage. The config's type decides how weights load, and a CPU needs float32.
+        model.config.dtype = model.config.encoder_config.dtype = torch.float32
+        model.config.save_pretrained(staging)
+        write_record(staging, TRAINING_FILE, _training_record(model, options, progress, device))
+        for file in staging.iterdir():
+            if file.name not in LICENCE_FILES:
+                file.replace(folder / file.name)
+    copy_licence(options.start, folder)
 
     public = public_options(options)
-    training = {
-        "options": public,
-        "documents": progress.settings["documents"],
-        "documents_per_update": progress.settings["documents_per_update"],
-        "steps": progress.step,
-        "seconds": round(progress.seconds),
-        "hardware": describe_hardware(device),
-        "parameters": model.num_parameters(),
-        "validations": progress.validations,
-        "best_validation": min(progress.validations, key=lambda validation: validation["loss"]),
-    }
-    write_record(folder, TRAINING_FILE, training)
-
     summarize = DifferSumPipeline(DifferSumModel.from_pretrained(folder).to(device), processor.tokenizer, device=device)
-    documents = [Document.of({"sentences": sentences}) for sentences in validation_set["sentences"]]
+    documents = list(map(document_in, validation_set))
     report = compare(documents, list(validation_set["reference"]), [summarize_all(summarize, documents)])
     data = public["validation_file"] or public["dataset_name"] or public["train_file"]
     report |= {"data": data, "split": "validation", "settings": {"selection": processor.config.selection}}

@@ -1,6 +1,7 @@
 """The model that a run starts from: a pretrained encoder under new layers, or a checkpoint to fine-tune."""
 
 import copy
+import hashlib
 import inspect
 from fnmatch import fnmatchcase
 from typing import Any
@@ -12,14 +13,13 @@ from configuration_differsum import DifferSumConfig
 from differsum_core.network.processing import DifferSumProcessor
 from modeling_differsum import DifferSumModel
 
-from .. import DEFAULT_CHECKPOINT
 from .options import TrainingOptions
 
 _POSITION_TABLE = "embeddings.position_embeddings.weight"
 
 
 def load_initial_model(options: TrainingOptions) -> tuple[DifferSumModel, DifferSumProcessor]:
-    name = options.model_name_or_path or DEFAULT_CHECKPOINT
+    name = options.start
     values = options.config_values()
     settings = _settings()
     if unknown := sorted(values.keys() - settings):
@@ -31,8 +31,8 @@ def load_initial_model(options: TrainingOptions) -> tuple[DifferSumModel, Differ
         checkpoint = DifferSumModel.from_pretrained(name, dtype=torch.float32)
         encoder = checkpoint.encoder
         inherited = {setting: getattr(found, setting) for setting in settings}
-        if "coverage_head" in values:
-            del inherited["selection"]  # its default follows the head
+        if values.keys() & {"coverage_head", "reads_structure"}:
+            del inherited["selection"]  # its default follows those
         values = inherited | values
     else:
         encoder = AutoModel.from_pretrained(name, dtype=torch.float32)
@@ -45,6 +45,15 @@ def load_initial_model(options: TrainingOptions) -> tuple[DifferSumModel, Differ
     _freeze(model, options.frozen_parameters)
     tokenizer = AutoTokenizer.from_pretrained(name)
     return model, DifferSumProcessor(tokenizer, model.config)
+
+
+def starting_digest(options: TrainingOptions) -> str:
+    """Of the weights that the run starts from, wherever they lie. A pooler is unused, and may be drawn at random."""
+    digest = hashlib.sha256()
+    for name, weight in AutoModel.from_pretrained(options.start, dtype=torch.float32).state_dict().items():
+        if "pooler" not in name:
+            digest.update(weight.numpy().tobytes())
+    return digest.hexdigest()[:12]
 
 
 def _settings() -> set[str]:

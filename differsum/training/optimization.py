@@ -1,5 +1,6 @@
 """The optimizer, one update, and the validation loss."""
 
+import math
 from contextlib import nullcontext
 
 import torch
@@ -60,6 +61,12 @@ def apply_update(
     return total.item()
 
 
+def check_finite(model: torch.nn.Module) -> None:
+    """An update's loss comes before its step, so only this finds a last step that broke the weights."""
+    if not all(parameter.isfinite().all() for parameter in model.parameters()):
+        raise ValueError("The weights are no longer finite, and were not saved. Lower the learning rates.")
+
+
 @torch.no_grad()
 def validation_loss(
     accelerator: Accelerator, model: torch.nn.Module, examples: Dataset, processor: DifferSumProcessor, batch_size: int
@@ -76,4 +83,6 @@ def validation_loss(
         totals[1] += len(losses)
     network.train()
     loss, count = accelerator.reduce(totals, "sum").tolist()
+    if not math.isfinite(loss):
+        raise ValueError(f"The validation loss became {loss}, and the model was not saved. Lower the learning rates.")
     return loss / count, round(count)

@@ -9,6 +9,8 @@ from typing import Any, Literal
 import yaml
 from transformers import HfArgumentParser
 
+from ..registration import DEFAULT_CHECKPOINT
+
 
 def _flag(default: Any, description: str) -> Any:
     if isinstance(default, list):
@@ -27,6 +29,7 @@ class TrainingOptions:
     config_overrides: list[str] = _flag([], "Values of DifferSumConfig, each as name=value.")
     encoder_layers: int | None = _flag(None, "Keep only this many of the encoder's lowest layers.")
     encoder_dropout: float | None = _flag(None, "Replace the encoder's dropout rates.")
+    embedding_teacher: str | None = _flag(None, "A sentence encoder, as wide as the model's, for it to imitate.")
     frozen_parameters: list[str] = _flag([], "Patterns of parameters not to train, as 'encoder.embeddings.*'.")
 
     dataset_name: str | None = _flag(None, "A Hub id, a local folder, or nyt:FOLDER.")
@@ -37,6 +40,8 @@ class TrainingOptions:
     text_column: str = _flag("article", "Holds a string or a list of sentences.")
     summary_column: str = _flag("highlights", "Holds the reference summary.")
     label_column: str | None = _flag(None, "Holds your own label in 0..1 for each sentence.")
+    file_column: str | None = _flag(None, "Holds a file's path, or its bytes beside a 'suffix' column.")
+    picks: bool = _flag(False, "Learn from the columns gist, key and good, which quote a reader's picks.")
     weight_column: str | None = _flag(None, "Holds a positive number that multiplies the row's loss.")
     labels: Literal["hard", "soft", "expected"] = _flag("expected", "How references become labels.")
     max_train_samples: int | None = _flag(None, "Train on a seeded sample of this many rows.")
@@ -69,7 +74,7 @@ class TrainingOptions:
     save_dtype: Literal["float32", "float16"] = _flag("float32", "How the final weights are stored.")
     push_to_hub: bool = _flag(False, "Upload the final model.")
     hub_model_id: str | None = _flag(None, "The repository. Default: the output folder's name.")
-    hub_public: bool = _flag(False, "Make a new repository public.")
+    hub_public: bool = _flag(False, "The repository is, or is to be, public.")
 
     def __post_init__(self) -> None:
         if not self.output_dir:
@@ -85,6 +90,10 @@ class TrainingOptions:
             minimum = 1 if type(value) is int and name not in may_be_zero else 0
             if type(value) in (int, float) and not value >= minimum:
                 raise ValueError(f"--{name} must be at least {minimum}, not {value}.")
+
+    @property
+    def start(self) -> str:
+        return self.model_name_or_path or DEFAULT_CHECKPOINT
 
     def config_values(self) -> dict[str, Any]:
         malformed = [pair for pair in self.config_overrides if "=" not in pair]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any
 
-from differsum_core.settings import SELECTIONS, ModelSettings
+from differsum_core.settings import COVERAGE_SELECTIONS, SELECTIONS, ModelSettings
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Length:
 
 
 LENGTH_OPTIONS = tuple(option.name for option in fields(Length))
-_OPTIONS = (*LENGTH_OPTIONS, "selection", "return_all_sentences", "precision")
+_OPTIONS = (*LENGTH_OPTIONS, "selection", "by_section", "return_all_sentences", "precision")
 _USE_LENGTH = "Set the length with num_sentences, max_words or ratio."
 _GENERATION_ADVICE = {
     **dict.fromkeys(("max_length", "min_length", "max_new_tokens", "min_new_tokens", "length_penalty"), _USE_LENGTH),
@@ -50,6 +50,7 @@ _GENERATION_ADVICE = {
 class Options:
     length: Length
     selection: str
+    by_section: bool
     return_all_sentences: bool
     precision: str
 
@@ -63,13 +64,18 @@ class Options:
         selection = options.get("selection", config.selection)
         if selection not in SELECTIONS:
             raise ValueError(f"selection must be one of {SELECTIONS}, not {selection!r}.")
-        if selection == "coverage" and not config.coverage_head:
+        if selection in COVERAGE_SELECTIONS and not config.coverage_head:
             raise ValueError('This model has no coverage head. Use selection="trigram" or "top".')
-        return_all = options.get("return_all_sentences", False)
-        if not isinstance(return_all, bool):
-            raise ValueError(f"return_all_sentences must be True or False, not {return_all!r}.")
+        switches = {name: options.get(name, False) for name in ("by_section", "return_all_sentences")}
+        for name, value in switches.items():
+            if not isinstance(value, bool):
+                raise ValueError(f"{name} must be True or False, not {value!r}.")
         length = Length(**{name: lengths.get(name) for name in LENGTH_OPTIONS})
-        return cls(length, selection, return_all, options.get("precision", "auto"))
+        if switches["by_section"] and length.max_words:
+            raise ValueError(
+                "by_section and max_words conflict. Set each section's length with num_sentences or ratio."
+            )
+        return cls(length, selection, precision=options.get("precision", "auto"), **switches)
 
 
 def check_names(names: Iterable[str]) -> None:

@@ -1,8 +1,10 @@
 """A scored document's summary, as the dict that users get."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from differsum_core.choosing.options import Options
+from differsum_core.choosing.outline import outline
 from differsum_core.choosing.scores import ScoredDocument, sigmoid
 from differsum_core.choosing.selection import select
 from differsum_core.settings import ModelSettings
@@ -16,11 +18,22 @@ def build_result(scored: ScoredDocument, options: Options, config: ModelSettings
 
     def entry(index: int, max_words: int | None = None) -> dict[str, Any]:
         start, end = _shorten(document.text, *document.spans[index], max_words)
-        return {"index": index, "text": document.text[start:end], "start": start, "end": end, "score": scores[index]}
+        found = {"index": index, "text": document.text[start:end], "start": start, "end": end, "score": scores[index]}
+        return found | document.place_of(index)
 
-    chosen = select(scored, options.length, options.selection, config) if document.spans else []
-    sentences = [entry(index, options.length.max_words) for index in chosen]
+    parts: Iterable[tuple[str | None, list[int]]] = []
+    if document.spans and options.by_section:
+        parts = outline(scored, options, config)
+    elif document.spans:
+        parts = [(None, select(scored, options.length, options.selection, config))]
+    sections: list[Result] = [
+        {"heading": heading, "sentences": [entry(index, options.length.max_words) for index in chosen]}
+        for heading, chosen in parts
+    ]
+    sentences = [sentence for section in sections for sentence in section["sentences"]]
     result = {"summary_text": " ".join(sentence["text"] for sentence in sentences), "sentences": sentences}
+    if options.by_section:
+        result["sections"] = sections
     if options.return_all_sentences:
         result["all_sentences"] = [entry(index) for index in range(len(document.spans))]
     return result

@@ -28,6 +28,7 @@ class ScoredDocument:
     ngrams: Ngrams
     logits: Floats
     forecast: ReferenceForecast | None = None
+    gist_chances: Floats | None = None
 
     @property
     def sentences(self) -> list[str]:
@@ -40,17 +41,18 @@ def sigmoid(logits: Floats) -> Floats:
 
 def scored_documents(batch: Sequence[EncodedDocument], output: Mapping[str, Floats]) -> Iterator[ScoredDocument]:
     """`output` has the fields of `DifferSumOutput` as arrays."""
-    unigrams = bigrams = 0
+    sentences = unigrams = bigrams = 0
     for number, encoded in enumerate(batch):
-        ngrams, forecast = encoded.ngrams, None
+        ngrams, count, forecast, gist_chances = encoded.ngrams, len(encoded.document.spans), None, None
         if "log_lengths" in output:
             forecast = ReferenceForecast(
                 sigmoid(output["unigram_logits"][unigrams : unigrams + len(ngrams.stem_numbers)]),
                 sigmoid(output["bigram_logits"][bigrams : bigrams + len(ngrams.bigram_keys)]),
                 float(np.exp(output["log_lengths"][number].clip(0, np.log(_LONGEST_FORECAST)))),
             )
-            unigrams += len(ngrams.stem_numbers)
-            bigrams += len(ngrams.bigram_keys)
-        yield ScoredDocument(
-            encoded.document, ngrams, output["logits"][number, : len(encoded.document.spans)], forecast
-        )
+        if "gist_logits" in output:
+            gist_chances = np.exp(output["gist_logits"][sentences : sentences + count])
+        yield ScoredDocument(encoded.document, ngrams, output["logits"][number, :count], forecast, gist_chances)
+        sentences += count
+        unigrams += len(ngrams.stem_numbers)
+        bigrams += len(ngrams.bigram_keys)

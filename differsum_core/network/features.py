@@ -13,13 +13,13 @@ NUM_SENTENCE_FEATURES = 9
 NUM_WORD_FEATURES = 13
 
 
-def _saturate(values: Ints | Floats | int, midpoint: float) -> Floats:
+def saturate(values: Ints | Floats | int, midpoint: float) -> Floats:
     """Maps 0..infinity to -2..2, with `midpoint` at zero."""
     return 4 * np.asarray(values) / (values + midpoint) - 2
 
 
-def _columns(*columns: object) -> Floats:
-    return np.stack(np.broadcast_arrays(*map(np.asarray, columns)), axis=1, dtype=np.float32)
+def columns(*values: object) -> Floats:
+    return np.stack(np.broadcast_arrays(*map(np.asarray, values)), axis=1, dtype=np.float32)
 
 
 def sentence_features(ngrams: Ngrams) -> Floats:
@@ -41,14 +41,14 @@ def sentence_features(ngrams: Ngrams) -> Floats:
     introduced = total(topicality * is_new)
 
     def relative(values: Floats) -> Floats:
-        return _saturate(values, values.sum() / max(count, 1) + 1e-6)
+        return saturate(values, values.sum() / max(count, 1) + 1e-6)
 
-    return _columns(
-        _saturate(lengths, 20),
-        _saturate(position, 3),
-        _saturate(position[::-1], 3),
+    return columns(
+        saturate(lengths, 20),
+        saturate(position, 3),
+        saturate(position[::-1], 3),
         4 * (position + 0.5) / max(count, 1) - 2,
-        _saturate(count, 30),
+        saturate(count, 30),
         2 * relative(centrality),
         relative(introduced),
         4 * total(rarity * is_new) / (total(rarity) + 1e-6) - 2,
@@ -66,18 +66,18 @@ def word_features(ngrams: Ngrams) -> Floats:
     def first_sentence(numbers: Ints) -> Ints:
         return owners[np.unique(numbers, return_index=True)[1]][numbers]
 
-    return _columns(
-        _saturate(counts, 2),
-        _saturate(counts, 10),
+    return columns(
+        saturate(counts, 2),
+        saturate(counts, 10),
         counts > 1,
-        _saturate(bigram_counts, 2),
+        saturate(bigram_counts, 2),
         bigram_counts > 1,
-        _saturate(np.where(ends_sentence, 0, np.roll(counts, -1)), 3),
-        _saturate(occurrence_ranks(ngrams.unigrams), 1),
-        _saturate(first_sentence(ngrams.unigrams), 4),
-        _saturate(first_sentence(ngrams.bigrams), 4),
-        _saturate(owners, 8),
-        _saturate(occurrence_ranks(owners), 10),
-        _saturate(len(owners), 600),
+        saturate(np.where(ends_sentence, 0, np.roll(counts, -1)), 3),
+        saturate(occurrence_ranks(ngrams.unigrams), 1),
+        saturate(first_sentence(ngrams.unigrams), 4),
+        saturate(first_sentence(ngrams.bigrams), 4),
+        saturate(owners, 8),
+        saturate(occurrence_ranks(owners), 10),
+        saturate(len(owners), 600),
         2.0 * ends_sentence,
     )

@@ -9,6 +9,8 @@ from tokenizers import Tokenizer
 
 from differsum_core.arrays import Ints
 from differsum_core.network.features import sentence_features, word_features
+from differsum_core.network.labels import Targets
+from differsum_core.network.structure_features import structure_inputs
 from differsum_core.settings import ModelSettings
 from differsum_core.text.document import Document
 from differsum_core.text.words import Ngrams, stems
@@ -25,7 +27,12 @@ _PLAIN_CHARACTERS = {
 # The tokenizer's own objects are large, so a book goes through it in slices.
 _SENTENCES_PER_CALL = 512
 # Arrays of places, and the array whose length they shift by when documents are laid end to end.
-_POINTS_INTO = {"pooled_tokens": "input_ids", "word_tokens": "input_ids", "word_sentences": "pooled_lengths"}
+_POINTS_INTO = {
+    "pooled_tokens": "input_ids",
+    "word_tokens": "input_ids",
+    "word_sentences": "pooled_lengths",
+    "sentence_headings": "pooled_lengths",
+}
 _NUMBERED_UP_TO = {"word_unigrams": "document_unigrams", "word_bigrams": "document_bigrams"}
 
 
@@ -63,10 +70,8 @@ class InputEncoder:
         sizes = [len(ids) + 1 + by_marker for ids, _ in self._tokenize(list(map(_plain, sentences)))]
         return max(1, int(np.searchsorted(np.cumsum(sizes) + (not by_marker), max_tokens, side="right")))
 
-    def encode(
-        self, document: Document, labels: Sequence[float] | None = None, reference: str | None = None
-    ) -> EncodedDocument:
-        """One document's arrays. To train, give a label for each sentence, and the reference summary."""
+    def encode(self, document: Document, targets: Targets | None = None) -> EncodedDocument:
+        """One document's arrays. Training needs its `targets`."""
         sentences = list(map(_plain, document.sentences))
         ngrams = Ngrams.of(sentences)
         tokenized = self._tokenize(sentences)
@@ -81,10 +86,12 @@ class InputEncoder:
             "sentence_features": sentence_features(ngrams),
             "document_lengths": np.array([len(sentences)]),
         }
-        if labels is not None:
-            if len(labels) != len(sentences):
-                raise ValueError(f"There are {len(labels)} labels for {len(sentences)} sentences.")
-            arrays["labels"] = np.array(labels, dtype=np.float32)
+        if targets is not None:
+            arrays["labels"] = np.array(targets.labels, dtype=np.float32)
+        if self.config.reads_structure:
+            arrays["structure_features"], arrays["sentence_headings"] = structure_inputs(document, sentences, ngrams)
+            if targets is not None:
+                arrays["gist_targets"] = np.array(targets.gist, dtype=np.float32)
         if self.config.coverage_head:
             arrays |= {
                 "word_tokens": places[_align_words(ngrams, [ends for _, ends in tokenized], lengths)],
@@ -95,10 +102,8 @@ class InputEncoder:
                 "document_unigrams": np.array([len(ngrams.stem_numbers)]),
                 "document_bigrams": np.array([len(ngrams.bigram_keys)]),
             }
-            if labels is not None:
-                if reference is None:
-                    raise ValueError("A model with a coverage head needs a reference beside its labels.")
-                reference_stems = stems(reference)
+            if targets is not None:
+                reference_stems = stems(targets.reference)
                 arrays["reference_unigrams"], arrays["reference_bigrams"] = ngrams.counts_in(reference_stems)
                 arrays["reference_lengths"] = np.array([len(reference_stems)], dtype=np.float32)
         return EncodedDocument(document, ngrams, arrays)

@@ -1,16 +1,19 @@
 """What a model learns from: sentence labels from a reference summary, or a reference from a user's labels."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from differsum_core.arrays import Floats, subsets
+from differsum_core.text.document import Document
 from differsum_core.text.words import Ngrams, stems
 
 SOFT_ROUNDS = (1.0, 0.8, 0.6, 0.4, 0.2)
 TEMPERATURE = 0.04
+_GIST_TEMPERATURE = 0.05
 _CANDIDATES = 12
 _LARGEST_ENUMERATED = 5
 
@@ -118,19 +121,38 @@ def checked_labels(labels: Any, sentences: int, name: str) -> list[float]:
     return [float(label) for label in values]
 
 
-def reference_from(sentences: Sequence[str], labels: Sequence[float]) -> str:
-    """The user's chosen sentences stand in for a reference, for the coverage head and for ROUGE."""
-    threshold = min(0.5, max(labels, default=0))
-    return "\n".join(text for text, label in zip(sentences, labels, strict=True) if label >= threshold and label)
+@dataclass(frozen=True)
+class Targets:
+    """A document's label and gist target for each sentence, and its reference, with one sentence a line."""
+
+    labels: list[float]
+    gist: list[float]
+    reference: str
+
+    @classmethod
+    def from_reference(cls, sentences: Sequence[str], reference: str, kind: str = "expected") -> "Targets":
+        labels = LABELLERS[kind](ReferenceOverlap(sentences, reference))
+        # A summary tends to open with the gist, so the sentences most like its first stand in for that.
+        likeness = ReferenceOverlap(sentences, reference.strip().partition("\n")[0]).scores_with_each([])
+        gist = np.exp((likeness - likeness.max(initial=0)) / _GIST_TEMPERATURE) * (likeness > 0)
+        return cls(labels.tolist(), gist.round(3).tolist(), reference)
+
+    @classmethod
+    def from_labels(cls, sentences: Sequence[str], labels: list[float]) -> "Targets":
+        """The user's chosen sentences stand in for a reference, and the first of the best for the gist."""
+        best = max(labels, default=0)
+        chosen = [text for text, label in zip(sentences, labels, strict=True) if label >= min(0.5, best) and label]
+        first = labels.index(best) if best else -1
+        return cls(labels, [float(index == first) for index in range(len(labels))], "\n".join(chosen))
 
 
-def targets_of(sentences: Sequence[str], summary: Any, labels: Any, name: str) -> tuple[list[float], str]:
-    """A document's labels and reference, from either or both."""
+def targets_of(sentences: Sequence[str], summary: Any, labels: Any, name: str) -> Targets:
+    """From the processor's arguments: a summary, labels, or both."""
     if isinstance(summary, list | tuple):
         summary = "\n".join(summary)
     if labels is not None:
-        labels = checked_labels(labels, len(sentences), f"{name}'s entry in labels")
-        return labels, summary or reference_from(sentences, labels)
+        targets = Targets.from_labels(sentences, checked_labels(labels, len(sentences), f"{name}'s entry in labels"))
+        return replace(targets, reference=summary) if summary else targets
     if not isinstance(summary, str) or not stems(summary):
         raise ValueError(f"{name} needs labels or a summary with words in it, not {summary!r:.60}.")
-    return expected_labels(ReferenceOverlap(sentences, summary)).tolist(), summary
+    return Targets.from_reference(sentences, "\n".join(Document.of(summary).sentences))

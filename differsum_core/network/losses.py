@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from differsum_core.network.packing import group_mean, group_sum, run_numbers
+from differsum_core.network.packing import group_log_softmax, group_mean, group_sum, run_numbers
 
 COUNT_LEVELS = 4  # the coverage head asks whether a word is in the reference at least 1, 2, 3 and 4 times
 
@@ -36,3 +36,23 @@ def bigram_loss(logits: Tensor, in_reference: Tensor, document_bigrams: Tensor) 
 
 def length_loss(log_lengths: Tensor, reference_lengths: Tensor) -> Tensor:
     return (log_lengths - reference_lengths.clamp(min=1).log()) ** 2
+
+
+def ranking_loss(logits: Tensor, labels: Tensor, document_lengths: Tensor) -> Tensor:
+    """Sentences compete within their document, so a long one teaches as much as a short one."""
+    documents, count = run_numbers(document_lengths), len(document_lengths)
+    shares = labels**2 / group_sum(labels**2, documents, count).clamp(min=1e-6)[documents]
+    return -group_sum(shares * group_log_softmax(logits, documents, count), documents, count)
+
+
+def gist_loss(log_chances: Tensor, is_gist: Tensor, document_lengths: Tensor) -> Tensor:
+    """Any one of the sentences that state the gist will do. A document with none has no loss."""
+    documents, count = run_numbers(document_lengths), len(document_lengths)
+    found = group_sum(log_chances.exp() * is_gist, documents, count)
+    return -(found + 1e-6).log() * (group_sum(is_gist, documents, count) > 0)
+
+
+def embedding_loss(embeddings: Tensor, taught: Tensor, teacher: Tensor, document_lengths: Tensor) -> Tensor:
+    """How far the `taught` sentences' embeddings are from the teacher's."""
+    distances = 1 - (embeddings[taught] * teacher).sum(1)
+    return group_mean(distances, run_numbers(document_lengths)[taught], len(document_lengths))

@@ -31,6 +31,12 @@ def group_sum(values: Tensor, groups: Tensor, count: int) -> Tensor:
     return values.new_zeros(count, *values.shape[1:]).index_add(0, groups, values)
 
 
+def group_log_softmax(values: Tensor, groups: Tensor, count: int) -> Tensor:
+    largest = values.new_full((count,), -torch.inf).scatter_reduce(0, groups, values.detach(), "amax")
+    shifted = values - largest[groups]
+    return shifted - group_sum(shifted.exp(), groups, count).log()[groups]
+
+
 def group_mean(values: Tensor, groups: Tensor, count: int) -> Tensor:
     """Averages rows by group. An empty group gives zero."""
     sizes = torch.bincount(groups, minlength=count).clamp(min=1)

@@ -10,10 +10,11 @@ from transformers import AutoTokenizer, BatchFeature, PreTrainedTokenizerBase
 from transformers.utils import CONFIG_NAME, PROCESSOR_NAME
 
 from configuration_differsum import DifferSumConfig
+from differsum_core.batching import document_of
 from differsum_core.network.inputs import EncodedDocument, InputEncoder, SpecialIds, collate
 from differsum_core.network.labels import targets_of
 from differsum_core.remote_code import write_code
-from differsum_core.text.document import Document, DocumentInput
+from differsum_core.text.document import DocumentInput
 
 
 class DifferSumProcessor:
@@ -87,10 +88,10 @@ class DifferSumProcessor:
         encoded = []
         for number, (source, summary, own_labels) in enumerate(zip(given, summaries, label_lists, strict=True)):
             name = f"Document {number}"
-            document = Document.of(source, name)
+            document = document_of(source, name)
             is_training = text_target is not None or labels is not None
-            targets = targets_of(document.sentences, summary, own_labels, name) if is_training else ()
-            encoded.append(self.encoder.encode(document, *targets))
+            targets = targets_of(document.sentences, summary, own_labels, name) if is_training else None
+            encoded.append(self.encoder.encode(document, targets))
         return self.collate(encoded, return_tensors)
 
     @staticmethod

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import regex
 
+from differsum_core.text.turns import find_turn
 from differsum_core.text.words import SPACE, UNSPACED
 
 # Words that a heading or a readable piece does not end on.
@@ -22,7 +23,6 @@ _LINE_PREFIX = regex.compile(rf"(?:[{SPACE}\ufeff]+|>++(?!\S))*+")
 _STANDS_ALONE = regex.compile(r"#{1,6} +\w|\|.*\|$|[-=_*~]{3,}$|```")
 _BULLET = regex.compile(r"[•◦▪▫‣⁃●○■□►▸✓✔☐☑]")
 _ITEM = regex.compile(r"(?:[-*+–—·]|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z]|[ivx]{2,4})[.)]|\[\d{1,3}\])\s")
-_TURN = regex.compile(r"\[?\d{1,2}:\d\d|\p{L}[\w.-]*(?: [\w.-]+){0,2}:\s")
 _FIRST_WORD = regex.compile(rf"{UNSPACED}|[^{SPACE}]*", regex.V1)
 _STARTS_LOWER = regex.compile(r"\W{0,3}\p{Ll}")
 _ENDS_SENTENCE = regex.compile(r"(?r)[\p{Sentence_Terminal}…:][\p{Quotation_Mark})\]]{0,3}$")
@@ -112,7 +112,7 @@ def _shows_wrapping(lines: list[_Line], width: int) -> bool:
         following.starts_lower
         and line.reach(following) > width
         and not line.ends_sentence
-        and not (_ITEM.match(following.content) or _TURN.match(following.content))
+        and not (_ITEM.match(following.content) or find_turn(following.content))
         for line, following in pairwise(lines)
     )
 
@@ -138,7 +138,7 @@ def _ends_block(
     is_full = reach > width and line.width <= _WIDEST_WRAP
     if is_full and is_wrapped:
         return False
-    if _TURN.match(following.content) and (_TURN.match(line.content) or not is_full):
+    if find_turn(following.content) and (find_turn(line.content) or not is_full):
         return True
     is_item = opens_item(line.content)
     if following.starts_lower:

@@ -1,16 +1,15 @@
 """Splits text into sentences with exact offsets: `sentencex` proposes the breaks, and rules mend them."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 
 import regex
 import sentencex
 
-from differsum_core.text.layout import DANGLING_WORDS, find_blocks
-from differsum_core.text.words import SPACE, WORD, word_spans
-
-Span = tuple[int, int]
+from differsum_core.text.language import COMMON_WORDS
+from differsum_core.text.long_runs import readable_pieces
+from differsum_core.text.words import SPACE, WORD, Span
 
 # The ">" that quotes a line of mail counts as space.
 _EXTRA_SPACE = regex.compile(
@@ -22,116 +21,128 @@ _APOSTROPHE = regex.compile(r"['’](?<=\p{L}.)(?=\p{L})")
 _BRACKETED_SENTENCE = regex.compile(r"\((?<=(?:^|[.!?] +).)([^()]{1,400}[.!?] ?)\)")
 _BRACKETS = regex.compile(r"[\p{Ps}\p{Pe}]|--+|—")
 _CLOSERS = regex.compile(r"(?:[\p{Pe}\p{Pf}\p{Sentence_Terminal}]|[\p{Quotation_Mark}`]+(?![\w(\[])| [’”»](?= |$))*")
+# Note and citation marks after a full stop. They stay in the text, between the sentences.
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_MARKS_AFTER_STOP = regex.compile(
+    r"(?<=\p{Sentence_Terminal}[\p{Quotation_Mark})]?)"
+    rf"(?:\[(?:note |\^)?\d{{1,3}}(?:[,–-] ?\d{{1,3}})*\]|\[citation needed\]|[{_RAISED}](?:[,⁻]?[{_RAISED}])*)++"
+)
+_ANY_MARK = regex.compile(rf"[\[{_RAISED}]")
 _TITLES = (
     "mr|mrs|ms|mx|dr|prof|gen|sen|rep|gov|lt|col|sgt|capt|maj|cpl|pvt|adm|cmdr|det|insp|supt|rev|fr|hon|"
     "mt|vs|cf|e\\.g|i\\.e|approx"
 )
 _BEFORE_NUMBER = "no|nos|fig|figs|eq|eqs|sec|vol|pp|ch|art|pop|ca|jan|feb|apr|aug|sept?|oct|nov|dec"
+_LEGAL = "Supp|Civ|Crim|Proc|Evid|Cir|Bankr|Cong|Sess|Regs|Subd|Fed\\. R|v"
+_LEGAL_BEFORE_NUMBER = (
+    "Fed|App|Ct|Stat|Ann|Reg|Dist|Div|Ed|Pub|Const|Misc|Super|Sup|Comp|Admin|Rptr|Doc|Cal|So|Res|para|cl|pt"
+)
 _AFTER_TIME = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|(?:[ecmp][sd]?t|gmt|bst|utc|cet)\b"
 _FALSE_BREAK = regex.compile(
     rf"(?i:(?<=(?<!\d ?)\b(?:{_TITLES})\.)|(?<=\b(?:{_BEFORE_NUMBER})\.) \d|(?<=\b[ap]\.m\.) (?:{_AFTER_TIME}))"
     r"|(?<=[?!…][\p{Quotation_Mark})\]]{1,3}) \p{Ll}"  # "Why?" she asked.
     r"|(?<=(?<![\w'’&])(?:\p{L}|al|etc|inc|corp|ltd|jr|sr|st)\.\p{Quotation_Mark}?) \p{Ll}"
     r"|(?<=^\W?(?:\d{1,2}(?:\.\d{1,2})*|[a-zA-Z]|[ivxIVX]{2,4})\.)"  # an item's number
-    r"|(?<=[.?!])(?!\p{Lu}\p{Ll}* )(?=[A-Za-z])"  # within a name such as System.IO
+    rf"|(?<=\b(?:{_LEGAL})\.)|(?<=\b(?:{_LEGAL_BEFORE_NUMBER})\.) (?:\d|\p{{Lu}}\p{{Ll}}{{0,5}}\.(?! ?$))| ?§"
+    r"|(?<=\d\]) \p{Ll}|(?<=\bal\.) ?[\[(]\d"  # Park et al. [2011] found
+    # Within a name such as System.IO, unless only a space is missing.
+    r"|(?<=[.?!])(?!\p{Lu}\p{Ll}* |(?<=\b\p{Ll}{3,}.)\p{Lu}\p{Ll}*(?:['’]\p{Ll}+|,) )(?=[A-Za-z])"
     r"|(?<=[\p{Quotation_Mark} ]\.)[\[/]"  # a path such as ./docs
     r"| ?[,;:]"
 )
-_PUNCTUATED = regex.compile(r"[\p{Terminal_Punctuation}…](?!\d)")
-_CLAUSE_OPENERS = frozenset(
-    "so but now okay ok well anyway then however because also next finally first alright".split()
+# sentencex knows fewer abbreviations outside English. There, a small letter or a lone initial gives one away.
+_FALSE_BREAK_OUTSIDE_ENGLISH = regex.compile(
+    r"(?<=\p{Lu}.{0,400}\.) \p{Ll}|(?<=(?:^|[ .(-])\p{Lu}\.|\b(?:\p{Ll}\.){2}|\bAv\.)|(?<=\.)[-\p{Lo}]"
+    r"|(?<= \p{Ll}{1,2}\.) \d"
 )
-_SUBJECTS = frozenset("and i we you he she they there i'm we're it's that's let's if when what".split())
-# In characters. Longer runs are cut into pieces of about 12 to 35 words.
-_LONGEST_SENTENCE, _LONGEST_UNPUNCTUATED = 900, 300
-_SHORTEST_PIECE, _LONGEST_PIECE = 70, 220
+# Where nouns or titles are capitalised, only the word itself tells "im 19. Jahrhundert" from "wurde 2. Dann".
+_ORDINAL_LANGUAGES = ("de", "tr")
+_AFTER_ORDINAL = regex.compile(r"(?<=(?:^|[ (/–-])(?:\d{1,2}|[IVX]{1,4})\.) (\w+)")
 _SUSPICIOUS_LENGTH = 400
+# sentencex's time grows with the square of its input, and it needs some text after a break to judge it.
+_STRETCH, _LOOKAHEAD = 4000, 500
 
 
-def split_sentences(text: str) -> list[Span]:
-    """The sentences' offsets, in order. Every word of the text is in exactly one."""
-    spans = []
-    for offset, block_end in find_blocks(text):
-        block = text[offset:block_end]
-        # Decisions are made on single-spaced text, so that line wrapping cannot change them.
-        places, shifts = [0], [offset]
-        for space in _EXTRA_SPACE.finditer(block):
-            shifts.append(shifts[-1] + len(space[0]) - 1)
-            places.append(offset + space.end() - shifts[-1])
-        for start, end in _split_block(_EXTRA_SPACE.sub(" ", block)):
-            spans.append(
-                (start + shifts[bisect_right(places, start) - 1], end + shifts[bisect_right(places, end - 1) - 1])
-            )
-    return spans
+def split_sentences(text: str, start: int, end: int, language: str) -> Iterator[Span]:
+    """The sentences of the block `text[start:end]`. Each of its words is in one, but for marks that follow one."""
+    block = text[start:end]
+    # Decisions are made on single-spaced text, so that line wrapping cannot change them.
+    places, shifts = [0], [start]
+    for space in _EXTRA_SPACE.finditer(block):
+        shifts.append(shifts[-1] + len(space[0]) - 1)
+        places.append(start + space.end() - shifts[-1])
+    for first, last in _Block(_EXTRA_SPACE.sub(" ", block), language).sentences():
+        yield first + shifts[bisect_right(places, first) - 1], last + shifts[bisect_right(places, last - 1) - 1]
 
 
-def _split_block(block: str) -> Iterator[Span]:
-    # An apostrophe is masked by a letter, or the "s." of "it's." would pass for an initial.
-    unquoted = _BRACKETED_SENTENCE.sub(r" \1 ", _QUOTES.sub(" ", _APOSTROPHE.sub("x", block)))
-    ends: list[int] = []
-    for start, end in pairwise([0, *_breaks(block, unquoted, 0, len(block)), len(block)]):
-        if end - start > _SUSPICIOUS_LENGTH:  # an open bracket may be holding sentences together
-            ends += _breaks(block, _BRACKETS.sub(lambda found: " " * len(found[0]), unquoted[start:end]), start, end)
-        ends.append(end)
-    for start, end in _with_words(block, ends):
-        yield from _readable_pieces(block, start, end)
+def _blank(found: regex.Match[str]) -> str:
+    return " " * len(found[0])
 
 
-def _breaks(block: str, masked: str, start: int, end: int) -> Iterator[int]:
-    """Where sentences end within `block[start:end]`. `masked` is that slice as `sentencex` should see it."""
-    latest = start
-    for sentence in sentencex.get_sentence_boundaries("en", masked)[:-1]:
-        place = start + sentence["start_index"] + len(sentence["text"].rstrip())
-        if place <= latest:
-            continue
-        if closers := _CLOSERS.match(block, place, end):
-            place = closers.end()
-        if place < end and not _FALSE_BREAK.match(block, place):
-            latest = place
-            yield place
+class _Block:
+    def __init__(self, text: str, language: str) -> None:
+        self.language = language
+        self.text = _MARKS_AFTER_STOP.sub(_blank, text) if _ANY_MARK.search(text) else text
+        # A straight quotation mark does not show which way it faces, but every second one closes.
+        self.closing_quotes = set([found.start() for found in regex.finditer('"', text)][1::2] if '"' in text else ())
+
+    def sentences(self) -> Iterator[Span]:
+        for start, end in self._with_words(self._ends()):
+            sentence = self.text[start:end]
+            start, end = end - len(sentence.lstrip(" ")), start + len(sentence.rstrip(" "))
+            yield from readable_pieces(self.text, start, end)
+
+    def _ends(self) -> Iterator[int]:
+        # An apostrophe is masked by a letter, or the "s." of "it's." would pass for an initial.
+        masked = _BRACKETED_SENTENCE.sub(r" \1 ", _QUOTES.sub(" ", _APOSTROPHE.sub("x", self.text)))
+        for start, end in pairwise(chain([0], self._breaks(masked, 0), [len(masked)])):
+            # An open bracket may be holding sentences together.
+            if end - start > _SUSPICIOUS_LENGTH and _BRACKETS.search(masked, start, end):
+                yield from self._breaks(_BRACKETS.sub(_blank, masked[start:end]), start)
+            yield end
+
+    def _breaks(self, masked: str, start: int) -> Iterator[int]:
+        """Where sentences end in the slice that begins at `start`, given as `sentencex` should see it."""
+        latest, end = start, start + len(masked)
+        for proposal in _proposals(masked, self.language):
+            place = start + proposal
+            if place <= latest:
+                continue
+            place += place in self.closing_quotes
+            if closers := _CLOSERS.match(self.text, place, end):
+                place = closers.end()
+            if place < end and not self._is_false_break(place):
+                latest = place
+                yield place
+
+    def _is_false_break(self, place: int) -> bool:
+        if _FALSE_BREAK.match(self.text, place):
+            return True
+        if self.language in _ORDINAL_LANGUAGES and (following := _AFTER_ORDINAL.match(self.text, place)):
+            return following[1].islower() or following[1].lower() not in COMMON_WORDS[self.language]
+        return self.language != "en" and bool(_FALSE_BREAK_OUTSIDE_ENGLISH.match(self.text, place))
+
+    def _with_words(self, ends: Iterable[int]) -> Iterator[Span]:
+        """Spans between breaks. Stray punctuation or an emoji joins its neighbour."""
+        start, has_word = 0, False
+        for previous, end in pairwise(chain([0], ends)):
+            if WORD.search(self.text, previous, end):
+                if has_word:
+                    yield start, previous
+                    start = previous
+                has_word = True
+        yield start, len(self.text)
 
 
-def _with_words(block: str, ends: list[int]) -> list[Span]:
-    """Spans between breaks. Stray punctuation or an emoji joins its neighbour."""
-    spans: list[Span] = []
+def _proposals(text: str, language: str) -> Iterator[int]:
     start = 0
-    for previous, end in pairwise([0, *ends]):
-        if WORD.search(block, previous, end):
-            spans.append((start + (block[start] == " "), end))
-            start = end
-        elif spans:
-            spans[-1], start = (spans[-1][0], end), end
-    return spans or [(0, len(block))]
-
-
-def _readable_pieces(block: str, start: int, end: int) -> Iterator[Span]:
-    """Leaves a sentence whole, and cuts a run that is too long to be one, such as a bare transcript."""
-    length = end - start
-    if length <= _LONGEST_UNPUNCTUATED or (length <= _LONGEST_SENTENCE and _PUNCTUATED.search(block, start, end)):
-        yield start, end
-        return
-    words = [(start + first, start + last) for first, last in word_spans(block[start:end])]
-    best: tuple[float, int, int] | None = None
-    index = 1
-    while index < len(words) and end - start > _LONGEST_PIECE:
-        (_, before_end), (after_start, _) = before, after = words[index - 1], words[index]
-        size = before_end - start
-        if size >= _SHORTEST_PIECE and end - after_start >= _SHORTEST_PIECE / 2:
-            near_middle = 1 - abs(size / _LONGEST_PIECE - 0.6)
-            cut = (_cut_quality(block, before, after) + near_middle, index, before_end)
-            best = cut if best is None else max(best, cut)
-        index += 1
-        if best is not None and (size >= _LONGEST_PIECE or index == len(words)):
-            _, index, piece_end = best
-            yield start, piece_end
-            start, best, index = words[index][0], None, index + 1
-    yield start, end
-
-
-def _cut_quality(block: str, before: Span, after: Span) -> int:
-    last, first = block[slice(*before)].lower(), block[slice(*after)].lower()
-    if _PUNCTUATED.match(last[-1]):
-        return 4 if last[-1] in ",，、" else 5
-    if before[1] == after[0] or last in DANGLING_WORDS or last in _CLAUSE_OPENERS or last in _SUBJECTS:
-        return 0
-    return 3 if first in _CLAUSE_OPENERS else 2 if first in _SUBJECTS else 1
+    while start < len(text):
+        found = sentencex.get_sentence_boundaries(language, text[start : start + _STRETCH])[:-1]
+        ends = [start + sentence["start_index"] + len(sentence["text"].rstrip()) for sentence in found]
+        if start + _STRETCH >= len(text):
+            yield from ends
+            return
+        limit = start + _STRETCH - _LOOKAHEAD
+        ends = [end for end in ends if start < end <= limit]
+        yield from ends
+        start = ends[-1] if ends else limit

@@ -1,15 +1,19 @@
 """Words in any script: how they are counted for length, and grouped into n-grams for overlap."""
 
 import threading
+import unicodedata
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import regex
 import Stemmer
 
 from differsum_core.arrays import Ints
+
+Span = tuple[int, int]
 
 # These scripts put no spaces between words, so each letter stands for one.
 UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]&&\p{L}]"
@@ -27,9 +31,14 @@ _LENGTH_UNIT = regex.compile(
 _thread = threading.local()
 
 
-def word_spans(text: str) -> list[tuple[int, int]]:
+def word_spans(text: str) -> list[Span]:
     """The units that `max_words` counts: runs between spaces, and letters of unspaced scripts."""
     return [match.span() for match in _LENGTH_UNIT.finditer(text)]
+
+
+def next_word(text: str, start: int, end: int) -> Span | None:
+    word = _LENGTH_UNIT.search(text, start, end)
+    return word.span() if word else None
 
 
 def count_words(text: str) -> int:
@@ -44,7 +53,7 @@ def _stem(words: list[str]) -> list[str]:
     # A stemmer holds state, so threads cannot share one.
     if not hasattr(_thread, "stemmer"):
         _thread.stemmer = Stemmer.Stemmer("porter")
-    folded = [word.casefold() for word in words]
+    folded = [unicodedata.normalize("NFC", word.casefold()) for word in words]
     # ROUGE leaves words of up to three letters as they are.
     return [
         stem if len(word) > 3 else word for word, stem in zip(folded, _thread.stemmer.stemWords(folded), strict=True)
@@ -90,6 +99,14 @@ class Ngrams:
     @property
     def word_sentences(self) -> Ints:
         return np.repeat(np.arange(len(self.sentence_lengths)), self.sentence_lengths)
+
+    @cached_property
+    def _sentence_ends(self) -> Ints:
+        return np.cumsum(self.sentence_lengths)
+
+    def stems_of(self, sentence: int) -> Ints:
+        end = self._sentence_ends[sentence]
+        return self.unigrams[end - self.sentence_lengths[sentence] : end]
 
     def counts_in(self, reference: Sequence[str]) -> tuple[Ints, Ints]:
         """How often each of the document's unigrams and bigrams occurs in a list of stems."""

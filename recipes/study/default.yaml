@@ -11,3 +11,5 @@ per_device_train_batch_size: 8
 learning_rate: 1.5e-4
 head_learning_rate: 6.0e-4
 mixed_precision: bf16  # on a CPU without bf16 instructions, "no" is much faster
+config_overrides:
+  reads_structure: false  # the corpus has none

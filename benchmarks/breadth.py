@@ -1,0 +1,97 @@
+"""The model's ROUGE-1 margin over the better baseline, on many kinds of text, under a word budget.
+
+    python benchmarks/breadth.py test breadth/*
+
+Every system gets 1.2 times the corpus's median reference, and at least 40 words. A score is the mean over a
+document's references. A corpus without the split is passed over.
+"""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from transformers import pipeline
+
+import differsum
+from differsum.corpora import load_corpus, sample_rows
+from differsum.evaluation import rouge_scores, summarize_all
+from differsum_core.choosing.asides import find_headings
+from differsum_core.reading.tables import document_input
+from differsum_core.text.document import Document
+from differsum_core.text.words import Ngrams, count_words
+
+DOCUMENTS, FEWER_DOCUMENTS = 100, {"squality_plot": 30}
+NOT_COUNTED = ("realsumm",)  # it is CNN/DailyMail again
+
+
+def centrality_order(ngrams: Ngrams) -> list[int]:
+    """LexRank with continuous TF-IDF cosines."""
+    counts = np.zeros((len(ngrams.sentence_lengths), len(ngrams.stem_numbers)), dtype=np.float32)
+    np.add.at(counts, (ngrams.word_sentences, ngrams.unigrams), 1)
+    vectors = counts * np.log((len(counts) + 1) / (counts > 0).sum(0), dtype=np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
+    cosines = vectors @ vectors.T
+    steps, ranks = cosines / (cosines.sum(1, keepdims=True) + 1e-9), np.ones(len(counts))
+    for _ in range(50):
+        ranks = 0.15 + 0.85 * ranks @ steps
+    return np.argsort(-ranks, kind="stable").tolist()
+
+
+def baseline(document: Document, budget: int, by_centrality: bool) -> list[str]:
+    """Takes each sentence that fits, in the document's order or LexRank's. Headings are passed over."""
+    ngrams = Ngrams.of(document.sentences)
+    is_heading, chosen = find_headings(document, ngrams.sentence_lengths), []
+    order = centrality_order(ngrams) if by_centrality else range(len(document.spans))
+    for index in (index for index in order if not is_heading[index]):
+        if (size := count_words(document.sentences[index])) <= budget:
+            chosen.append(index)
+            budget -= size
+        elif chosen and not by_centrality:
+            break
+    return [document.sentences[index] for index in sorted(chosen)]
+
+
+def rouge_1(summaries: Sequence[Sequence[str]], references: Sequence[Sequence[str]]) -> float:
+    pairs = [(summary, one, 1 / len(own)) for summary, own in zip(summaries, references, strict=True) for one in own]
+    repeated, flat, weights = zip(*pairs, strict=True)
+    return float(np.average(rouge_scores(repeated, flat)[:, 0], weights=weights))
+
+
+def load(folder: Path, split: str) -> tuple[list[Document], list[list[str]], int] | None:
+    """The documents, their references, and the word budget."""
+    splits = load_corpus(str(folder), None, ["article", "highlights"])
+    if split not in splits:
+        return None
+    rows = sample_rows(splits[split], FEWER_DOCUMENTS.get(folder.name, DOCUMENTS))
+    documents = [Document.of(row.get("text") or document_input(row["article"], "article")) for row in rows]
+    references = [row.get("references") or [row["highlights"]] for row in rows]
+    return documents, references, max(40, round(1.2 * float(np.median([count_words(own[0]) for own in references]))))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("split")
+    parser.add_argument("corpora", nargs="+", type=Path)
+    parser.add_argument("--model", default=differsum.DEFAULT_CHECKPOINT)
+    args = parser.parse_args()
+    summarize: Any = pipeline("extractive-summarization", model=args.model)  # type: ignore[call-overload]
+    margins = []
+    print("| Corpus | Documents | Words | Lead | LexRank | DifferSum | Margin |\n|---|---|---|---|---|---|---|")
+    for folder in args.corpora:
+        if folder.name in NOT_COUNTED or not (loaded := load(folder, args.split)):
+            continue
+        documents, references, budget = loaded
+        runs = [
+            [baseline(document, budget, by_centrality) for document in documents] for by_centrality in (False, True)
+        ]
+        scores = [rouge_1(run, references) for run in (*runs, summarize_all(summarize, documents, max_words=budget))]
+        margins.append(scores[2] - max(scores[:2]))
+        shown = " | ".join(f"{score:.1f}" for score in scores)
+        print(f"| {folder.name} | {len(documents)} | {budget} | {shown} | {margins[-1]:+.1f} |", flush=True)
+    print(f"Mean margin over {len(margins)} corpora: {np.mean(margins):+.2f}")
+
+
+if __name__ == "__main__":
+    main()

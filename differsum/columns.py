@@ -1,0 +1,56 @@
+"""Which columns of a corpus hold a row's document, and what it is judged by."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from differsum_core.reading.files import read, read_stream
+from differsum_core.reading.tables import document_input
+from differsum_core.text.document import Document
+
+from .corpora import reference_of
+from .picks import LABELS, Picks
+
+
+@dataclass(frozen=True)
+class Columns:
+    """In a mixed corpus, a row with no file has a text, and one with no picks has a summary."""
+
+    text_column: str
+    summary_column: str
+    label_column: str | None = None
+    file_column: str | None = None
+    weight_column: str | None = None
+    picks: bool = False
+
+    @classmethod
+    def named_by(cls, flags: Any) -> "Columns":
+        return cls(**{field.name: getattr(flags, field.name) for field in fields(cls) if hasattr(flags, field.name)})
+
+    @property
+    def required(self) -> dict[str, str]:
+        """Each column that must exist, with the flag that asks for it."""
+        flags = ["file_column" if self.file_column else "text_column"]
+        flags += [] if self.picks else ["label_column" if self.label_column else "summary_column"]
+        flags += ["weight_column"] if self.weight_column else []
+        return {getattr(self, flag): flag for flag in flags} | {name: "picks" for name in LABELS if self.picks}
+
+    def document_in(self, row: Mapping[str, Any], name: str) -> Document:
+        file = row[self.file_column] if self.file_column else None
+        if not file:
+            return Document.of(document_input(row.get(self.text_column), self.text_column), name)
+        if isinstance(file, str):
+            return read(Path(file))
+        if not row.get("suffix"):
+            raise ValueError(f"{name} holds a file's bytes, so it needs a 'suffix', such as '.pdf'.")
+        return read_stream(io.BytesIO(file), f"{name}.{row['suffix'].lstrip('.')}")
+
+    def reference_in(self, row: Mapping[str, Any]) -> str:
+        return reference_of(row.get(self.summary_column), self.summary_column)
+
+    def picks_in(self, row: Mapping[str, Any]) -> Picks | None:
+        quoted = {name: row.get(name) or [] for name in LABELS if self.picks}
+        lists = {name: [value] if isinstance(value, str) else value for name, value in quoted.items()}
+        return Picks(**lists) if any(lists.values()) else None
