@@ -22,8 +22,8 @@ from differsum_core.reading.files import read_stream
 from differsum_core.text.document import Document
 
 WHOLE_SHARE, LOST_SHARE = 0.8, 0.5  # of a sentence's word pairs
-# Citation numbers and link addresses are markup, which a reader may drop.
-_NOT_PROSE = regex.compile(r"\[\d+\]|\]\([^()]*\)|<[^<>]*>")
+# Front matter, pictures' descriptions, citation numbers and link addresses are markup, which no page shows.
+_NOT_PROSE = regex.compile(r"(?s)\A---\n.*?\n---|!\[[^\n]*\)|\[\d+\]|\]\([^()]*\)|<[^<>]*>")
 
 
 def second_text(data: bytes, suffix: str) -> str:

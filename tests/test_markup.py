@@ -68,6 +68,7 @@ def test_every_part_of_the_article_is_read_and_nothing_else(body):
     [
         ("pass <code>--jobs</code> now", "pass --jobs now"),
         ("10<sup>-6</sup> m<sup>2</sup> of CO<sub>2</sub> by the 3<sup>rd</sup>", "10⁻⁶ m² of CO₂ by the 3rd"),
+        ("har&shy;bours", "harbours"),
         ("2<sup>k+1</sup>", "2^(k+1)"),
         ('1998<sup><a href="#n3">[3]</a></sup>', "1998"),
         ("<del>£1</del> <ins>£2</ins> <s>no</s>", "£2"),

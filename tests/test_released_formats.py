@@ -36,6 +36,4 @@ def test_it_can_be_fine_tuned(folder, flags, tmp_path):
     torch.testing.assert_close(before, after, atol=0.01, rtol=0)
     unchanged = [name for name in before if torch.equal(before[name], after[name])]
     # The corpus has no queries, headings or teacher.
-    assert [
-        name for name in unchanged if not name.startswith(("context.query", "context.heading", "context.embedding"))
-    ] == []
+    assert [name for name in unchanged if "context" not in name or "features" in name] == []

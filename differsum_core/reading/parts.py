@@ -64,8 +64,8 @@ def space_after(line: str) -> str:
 
 
 def single_spaced(text: str) -> str:
-    """Without runs of spaces or empty lines."""
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
+    """Without runs of spaces, empty lines, or the soft hyphens that only say where a word may break."""
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.replace("\xad", "").split("\n"))))
 
 
 def raised(text: str) -> str:

@@ -23,7 +23,7 @@ _FURNITURE = re.compile(
 # WordPress and others put the post's own topics and options among its classes.
 _NOT_ITS_ROLE = re.compile(r"(?<!\S)(?:tag|category|topic|has|with|no|is)[-_]\S*")
 _CONTAINERS = ("div", "section", "article", "main", "body", "td")
-_LONG_LINE, _SAMPLE = 150, 30  # characters
+_LONG_LINE, _LONG_LINK, _SAMPLE = 150, 100, 30  # characters
 _MOST_FURNITURE = 0.4  # of the article's prose; a name that covers more is not believed
 _LEAST_FOUND = 0.25  # of the prose outside the furniture; with less, trafilatura has missed the article
 _LARGEST_SEARCHED = 2_000_000  # characters of HTML; a larger page is a filing or a book, and is slow to search
@@ -58,7 +58,9 @@ class _Page:
         sizes = np.array(list(map(len, texts)), dtype=np.int64)
         is_sentence = (sizes > _LONG_LINE) | np.array(list(map(ends_sentence, texts)), dtype=bool)
         # One unclosed <a> makes a link of all that follows.
-        unlinked = sizes - np.array(markup.linked, dtype=np.int64) * ~(self.is_found & is_sentence)
+        unlinked = sizes - np.array(markup.linked, dtype=np.int64) * ~(
+            self.is_found & (is_sentence | (sizes > _LONG_LINK))
+        )
         self.is_heading = np.array([part.kind == "heading" for part in self.parts], dtype=bool)
         self.is_prose = is_sentence & (2 * unlinked > sizes) & ~self.is_heading
         self.is_link_list = ~self.is_heading & (4 * unlinked <= sizes) & ~(is_sentence & (unlinked > 0))
