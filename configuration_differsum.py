@@ -27,8 +27,11 @@ class DifferSumConfig(PretrainedConfig):
         window_size: The most tokens that the encoder reads at once, special tokens included.
         pooling: `"weighted"` (Eq. 2), or `"marker"` for a `[CLS]` before each sentence (Table 7).
         sentence_features: Whether sentences are told their length, place and centrality.
-        reads_structure: Whether sentences are also told their block's kind, their heading, their centrality in a
-            sentence embedding and their match to a query, and the model finds the gist. Format 1 has none of this.
+        reads_structure: Whether sentences are also told their block's kind, their heading and their centrality in a
+            sentence embedding, and the model finds the gist. Format 1 has none of this.
+        layout_gist: Whether a second head finds the gist from structure and centrality alone. It helps where
+            training documents are few.
+        search_layers: The depth of the sentence encoder that answers queries. Zero means that there is none.
         document_layers: The depth of the document Transformer (Eq. 3).
         document_block_size: The most sentences that attend to each other. It keeps the cost linear.
         use_amplifier: `False` leaves the residual stack without its subtraction (Table 4).
@@ -76,6 +79,8 @@ class DifferSumConfig(PretrainedConfig):
         int8_on_cpu: bool = False,
         format_version: int = FORMAT_VERSION,
         reads_structure: bool | None = None,
+        layout_gist: bool = False,
+        search_layers: int = 0,
         **kwargs: Any,
     ) -> None:
         if format_version > FORMAT_VERSION:
@@ -91,6 +96,8 @@ class DifferSumConfig(PretrainedConfig):
         self.pooling = pooling
         self.sentence_features = sentence_features
         self.reads_structure = format_version > 1 if reads_structure is None else reads_structure
+        self.layout_gist = layout_gist and self.reads_structure
+        self.search_layers = search_layers
         self.document_layers = document_layers
         self.document_block_size = document_block_size
         self.use_amplifier = use_amplifier
@@ -107,7 +114,7 @@ class DifferSumConfig(PretrainedConfig):
         self.summary_sentences = summary_sentences
         self.trained_document_words = trained_document_words
         self.int8_on_cpu = int8_on_cpu
-        self.format_version = FORMAT_VERSION if self.reads_structure else format_version
+        self.format_version = FORMAT_VERSION if self.reads_structure or search_layers else format_version
         self._check_values()
         super().__init__(**{**kwargs, "custom_pipelines": self.pipelines_type(copy.deepcopy(_PIPELINES))})
 
@@ -119,6 +126,7 @@ class DifferSumConfig(PretrainedConfig):
         for name in (
             "sentence_features",
             "reads_structure",
+            "layout_gist",
             "use_amplifier",
             "class_weighted",
             "coverage_head",
@@ -128,6 +136,7 @@ class DifferSumConfig(PretrainedConfig):
                 raise ValueError(f"{name} must be true or false, not {getattr(self, name)!r}.")
         minimums = {
             "window_size": 4,
+            "search_layers": 0,
             "document_layers": 0,
             "document_block_size": 1,
             "num_iterations": 1,

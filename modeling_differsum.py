@@ -38,6 +38,7 @@ from differsum_core.network.packing import (
     run_positions,
     split_runs,
 )
+from differsum_core.network.search import DifferSumSearch
 from differsum_core.network.structure_features import FULL_SENTENCE_FEATURE, NUM_STRUCTURE_FEATURES
 from differsum_core.network.token_states import TokenStates
 from differsum_core.remote_code import copy_licence
@@ -106,7 +107,7 @@ class DifferSumPooling(nn.Module):
 
 
 class DifferSumContext(nn.Module):
-    """What a sentence's own words do not say: its place in the structure, its heading, its centrality, and a query."""
+    """What a sentence's own words do not say: its place in the structure, its heading and its centrality."""
 
     def __init__(self, config: DifferSumConfig) -> None:
         super().__init__()
@@ -115,7 +116,6 @@ class DifferSumContext(nn.Module):
         self.embedding = _mlp(width, 2 * width, width)
         self.features = _mlp(NUM_STRUCTURE_FEATURES + NUM_CENTRALITIES, width, width)
         self.heading = nn.Linear(width, width, bias=False)
-        self.query = nn.Linear(width + 1, width, bias=False)
 
     def forward(
         self,
@@ -123,26 +123,30 @@ class DifferSumContext(nn.Module):
         structure_features: Tensor,
         sentence_headings: Tensor,
         document_lengths: Tensor,
-        query_embeddings: Tensor | None,
-        query_overlaps: Tensor | None,
-    ) -> tuple[Tensor, Tensor]:
-        """What to add to each sentence's vector, and its embedding."""
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """What to add to each sentence's vector, its embedding, and its structure features with its centralities."""
         dtype = self.norm.weight.dtype
         sentences = self.norm(sentences.to(dtype))
         embeddings = F.normalize((sentences + self.embedding(sentences)).float())
         is_full = structure_features[:, FULL_SENTENCE_FEATURE] > 0
-        # Detached, so that only the teacher shapes the embedding, and a query's can be compared with it.
+        # Detached, so that only the teacher shapes the embedding.
         cosines = centralities(embeddings.detach(), is_full, sentence_headings, document_lengths)
-        context = self.features(torch.cat([structure_features, cosines], dim=1).to(dtype))
+        layout = torch.cat([structure_features, cosines], dim=1).to(dtype)
         has_heading = sentence_headings != torch.arange(len(sentences), device=sentences.device)
-        context = context + F.embedding(sentence_headings, self.heading(sentences)) * has_heading[:, None]
+        heading = F.embedding(sentence_headings, self.heading(sentences)) * has_heading[:, None]
+        return self.features(layout) + heading, embeddings, layout
 
-        matches = sentences.new_zeros(1, self.query.in_features)  # still multiplied, so every weight has a gradient
-        if query_embeddings is not None:
-            products = embeddings * query_embeddings[run_numbers(document_lengths)] * embeddings.shape[1] ** 0.5
-            overlaps = products.new_zeros(len(products)) if query_overlaps is None else query_overlaps
-            matches = torch.cat([products, overlaps[:, None]], dim=1).to(dtype)
-        return context + self.query(matches), embeddings
+
+class DifferSumLayoutGist(nn.Module):
+    """A second opinion on the gist, which sees no words and so cannot learn its training documents by heart."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = _mlp(NUM_STRUCTURE_FEATURES + NUM_CENTRALITIES + NUM_SENTENCE_FEATURES, 128, 1)
+
+    def forward(self, layout: Tensor, sentence_features: Tensor) -> Tensor:
+        # Scaled up, so that it learns within a short run, at a rate chosen for much wider layers.
+        return 4 * self.layers(torch.cat([layout, sentence_features.to(layout.dtype)], dim=1))[:, 0].float()
 
 
 class DifferSumDocumentEncoder(nn.Module):
@@ -253,7 +257,11 @@ class DifferSumModel(PreTrainedModel):
         self.amplifier = DifferSumAmplifier(config)
         self.classifier = nn.Linear(config.encoder_config.hidden_size, 1)
         self.gist = nn.Linear(config.encoder_config.hidden_size, 1) if config.reads_structure else None
+        self.layout_gist = DifferSumLayoutGist() if config.layout_gist else None
         self.coverage = DifferSumCoverageHead(config) if config.coverage_head else None
+        self.search = None
+        if config.search_layers:
+            self.search = DifferSumSearch(config.encoder_config, config.search_layers, config.dropout)
         self.post_init()
 
     def _init_weights(self, module: nn.Module) -> None:
@@ -262,7 +270,7 @@ class DifferSumModel(PreTrainedModel):
         if self.coverage is not None:
             zero_weight_with_bias[self.coverage.length] = 4.0
         if self.context is not None:  # so a format 1 model that gains these starts with the scores that it had
-            added = (self.context.embedding[-1], self.context.features[-1], self.context.heading, self.context.query)
+            added = (self.context.embedding[-1], self.context.features[-1], self.context.heading)
             zero_weight_with_bias |= dict.fromkeys(added, 0.0)
         if isinstance(module, nn.Linear):
             if module in zero_weight_with_bias:
@@ -315,6 +323,11 @@ class DifferSumModel(PreTrainedModel):
             encode_padded, inputs, window_lengths, _token_budget(inputs.device), width, self.config.window_size
         )
 
+    def _idle_search(self) -> Tensor | float:
+        """A loss of zero: data-parallel training waits for a gradient on every weight that is not frozen."""
+        weights = () if self.search is None else self.search.parameters()
+        return sum((0 * weight.flatten()[0] for weight in weights if weight.requires_grad), 0.0)
+
     def forward(
         self,
         input_ids: Tensor | None = None,
@@ -325,8 +338,6 @@ class DifferSumModel(PreTrainedModel):
         document_lengths: Tensor | None = None,
         structure_features: ProcessorInput = None,
         sentence_headings: ProcessorInput = None,
-        query_embeddings: Tensor | None = None,
-        query_overlaps: Tensor | None = None,
         word_tokens: ProcessorInput = None,
         word_sentences: ProcessorInput = None,
         word_features: ProcessorInput = None,
@@ -361,8 +372,6 @@ class DifferSumModel(PreTrainedModel):
             document_lengths: `(documents,)`, in sentences.
             structure_features: `(sentences, features)`.
             sentence_headings: `(sentences,)`: the sentence that is each one's heading, or itself if it has none.
-            query_embeddings: `(documents, width)`: the `sentence_embeddings` of a query for each document.
-            query_overlaps: `(sentences,)`: the share of the query's words in each. No released weights use either.
             word_tokens: `(words, 2)`: the places in `input_ids` of each word's first token, and the next word's.
             word_sentences: `(words,)`: each word's sentence.
             word_features: `(words, features)`.
@@ -370,7 +379,7 @@ class DifferSumModel(PreTrainedModel):
             document_unigrams, document_bigrams: `(documents,)`: how many distinct ones each document has.
             labels: `(documents, most sentences)`, in 0..1. Padding is ignored.
             reference_unigrams, reference_bigrams: How often the reference holds each.
-            reference_lengths: `(documents,)`, in words.
+            reference_lengths: `(documents,)`, in words. Zero means that there is no reference for the head to learn.
             gist_targets: `(sentences,)`, in 0..1: how well each one says what its document is about.
             taught_sentences, teacher_embeddings: Some sentences' numbers, and the embeddings that they should have.
             document_weights: `(documents,)`: what each document's loss is multiplied by.
@@ -401,10 +410,10 @@ class DifferSumModel(PreTrainedModel):
         else:
             tokens = TokenStates(partial(encode, layers=1), inputs, window_lengths, width)  # Eq. 1
         sentences = self.pooling(tokens, pooled_tokens, pooled_lengths)  # Eq. 2
-        context, embeddings = 0.0, None
+        context, embeddings, layout = 0.0, None, None
         if self.context is not None:
-            context, embeddings = self.context(
-                sentences, structure_features, sentence_headings, document_lengths, query_embeddings, query_overlaps
+            context, embeddings, layout = self.context(
+                sentences, structure_features, sentence_headings, document_lengths
             )
         sentences = self.document_encoder(sentences, sentence_features, context, document_lengths)  # Eq. 3
         iterations = []
@@ -418,14 +427,16 @@ class DifferSumModel(PreTrainedModel):
         if labels is not None:
             losses = sentence_loss(torch.stack(iterations), labels[mask], document_lengths, config.class_weighted)
         if self.gist is not None and embeddings is not None:
-            gists = group_log_softmax(self.gist(sentences)[:, 0].float(), documents, count)
+            opinions = [self.gist(sentences)[:, 0].float()]
+            opinions += [] if self.layout_gist is None else [self.layout_gist(layout, sentence_features)]
+            gists = group_log_softmax(torch.stack(opinions).mean(0), documents, count)
             if labels is not None and losses is not None:
                 if teacher_embeddings is None:  # a loss of zero: data-parallel training waits for every gradient
                     taught_sentences, teacher_embeddings = documents[:0], embeddings[:0]
                 losses = (
                     losses
                     + ranking_loss(iterations[-1], labels[mask], document_lengths)
-                    + _GIST_LOSS_WEIGHT * gist_loss(gists, gist_targets, document_lengths)
+                    + _GIST_LOSS_WEIGHT * sum(gist_loss(own, gist_targets, document_lengths) for own in opinions)
                     + _EMBEDDING_LOSS_WEIGHT
                     * embedding_loss(embeddings, taught_sentences, teacher_embeddings, document_lengths)
                 )
@@ -436,14 +447,14 @@ class DifferSumModel(PreTrainedModel):
             bigrams = group_mean(words[:, -1], word_bigrams, int(document_bigrams.sum()))
             log_lengths = group_mean(lengths, documents, count)
             if losses is not None:
-                losses = losses + config.coverage_loss_weight * config.num_iterations * (
+                losses = losses + (reference_lengths > 0) * config.coverage_loss_weight * config.num_iterations * (
                     unigram_loss(unigrams, reference_unigrams, word_unigrams, document_unigrams)
                     + 2 * bigram_loss(bigrams, reference_bigrams, document_bigrams)
                     + length_loss(log_lengths, reference_lengths)
                 )
 
         output = DifferSumOutput(
-            loss=None if losses is None else (losses * document_weights).mean(),
+            loss=None if losses is None else (losses * document_weights).mean() + self._idle_search(),
             logits=iterations[-1].new_full(mask.shape, PADDING_LOGIT).masked_scatter(mask, iterations[-1]),
             sentence_mask=mask,
             document_losses=None if losses is None else losses * document_weights,

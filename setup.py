@@ -34,6 +34,7 @@ DOCUMENTS = [
     "trafilatura>=2.3",
     "webvtt-py>=0.5.1",
 ]
+LANGCHAIN, LLAMA_INDEX = ["langchain-core>=1.0"], ["llama-index-core>=0.14"]
 TEST = ["fpdf2", "hypothesis", "peft", "pytest", "python-docx", "rouge-score", "tensorboard"]
 LINT = ["mypy", "ruff", "types-PyYAML", "types-regex", "types-setuptools", "types-tqdm"]
 BENCHMARKS = ["matplotlib", "python-docx", "rouge-metric", "rouge-score"]
@@ -67,7 +68,9 @@ setup(
     extras_require={
         "train": TRAIN,
         "documents": DOCUMENTS,
-        "test": TRAIN + DOCUMENTS + TEST,
+        "langchain": LANGCHAIN,
+        "llama-index": LLAMA_INDEX,
+        "test": TRAIN + DOCUMENTS + LANGCHAIN + LLAMA_INDEX + TEST,
         "lint": LINT,
         "benchmarks": TRAIN + DOCUMENTS + BENCHMARKS,
     },

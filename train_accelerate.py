@@ -23,6 +23,7 @@ from differsum.training.checkpoints import Checkpoints, run_settings
 from differsum.training.examples import load_examples
 from differsum.training.export import export
 from differsum.training.initial_model import load_initial_model
+from differsum.training.matches import with_matches
 from differsum.training.optimization import apply_update, check_finite, make_optimizer, validation_loss
 from differsum.training.options import TrainingOptions, parse_options
 from differsum.training.output_folder import check_output_folder, find_state
@@ -59,7 +60,10 @@ def train(options: TrainingOptions) -> None:
         train_set, validation_set = load_examples(options, processor, quiet=not is_main)
         if options.embedding_teacher:
             train_set = with_teacher(train_set, options.embedding_teacher, network.config, accelerator.device)
-    if "trained_document_words" not in options.config_values():
+        if options.trains_search:
+            network.to(accelerator.device)
+            train_set, validation_set = (with_matches(own, network, processor) for own in (train_set, validation_set))
+    if "trained_document_words" not in options.config_values() and not options.trains_search:
         network.config.trained_document_words = int(np.percentile(train_set["words"], 99))
 
     plan = UpdatePlan(
@@ -73,7 +77,8 @@ def train(options: TrainingOptions) -> None:
     )
     total_steps = options.max_train_steps or options.num_train_epochs * plan.steps_per_epoch
     optimizer, scheduler = make_optimizer(network.to(accelerator.device), options, total_steps)
-    model, optimizer = accelerator.prepare(network.train(), optimizer)
+    learner = network.search.head if network.search and options.trains_search else network
+    model, optimizer = accelerator.prepare(learner.train(), optimizer)
     accelerator.register_for_checkpointing(scheduler)
     set_seed(options.seed, device_specific=True)
 

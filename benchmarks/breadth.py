@@ -3,7 +3,8 @@
     python benchmarks/breadth.py test breadth/*
 
 Every system gets 1.2 times the corpus's median reference, and at least 40 words. A score is the mean over a
-document's references. A corpus without the split is passed over.
+document's references. Where a row has `documents`, the model gets them as a group, and the baselines get them joined.
+With --queries, each row's query is asked, and the baseline is BM25. A corpus without the split is passed over.
 """
 
 import argparse
@@ -16,8 +17,11 @@ from transformers import pipeline
 
 import differsum
 from differsum.corpora import load_corpus, sample_rows
-from differsum.evaluation import rouge_scores, summarize_all
+from differsum.evaluation import rouge_scores
+from differsum.query_evaluation import bm25_summaries
 from differsum_core.choosing.asides import find_headings
+from differsum_core.choosing.options import Length
+from differsum_core.jobs import JobReader
 from differsum_core.reading.tables import document_input
 from differsum_core.text.document import Document
 from differsum_core.text.words import Ngrams, count_words
@@ -59,37 +63,49 @@ def rouge_1(summaries: Sequence[Sequence[str]], references: Sequence[Sequence[st
     return float(np.average(rouge_scores(repeated, flat)[:, 0], weights=weights))
 
 
-def load(folder: Path, split: str) -> tuple[list[Document], list[list[str]], int] | None:
-    """The documents, their references, and the word budget."""
+def load(folder: Path, split: str, has_queries: bool) -> list[dict[str, Any]]:
+    """Each row, with its `joined` document, its `references`, and the model's `input`."""
     splits = load_corpus(str(folder), None, ["article", "highlights"])
-    if split not in splits:
-        return None
-    rows = sample_rows(splits[split], FEWER_DOCUMENTS.get(folder.name, DOCUMENTS))
-    documents = [Document.of(row.get("text") or document_input(row["article"], "article")) for row in rows]
-    references = [row.get("references") or [row["highlights"]] for row in rows]
-    return documents, references, max(40, round(1.2 * float(np.median([count_words(own[0]) for own in references]))))
+    most = None if has_queries else FEWER_DOCUMENTS.get(folder.name, DOCUMENTS)
+    rows = list(sample_rows(splits[split], most)) if split in splits else []
+    job_of = JobReader(None, lambda *_: None)  # rows with the same text then share a document
+    for row in rows:
+        row["joined"] = job_of(row.get("text") or document_input(row["article"], "article")).group.joined
+        row["references"] = row.get("references") or [row["highlights"]]
+        row["input"] = {"documents": row["documents"]} if "documents" in row else {"text": row["joined"]}
+        row["input"]["query"] = row["query"] if has_queries else None
+    return rows
+
+
+def budget_of(rows: Sequence[dict[str, Any]]) -> int:
+    return max(40, round(1.2 * float(np.median([count_words(row["references"][0]) for row in rows]))))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("split")
     parser.add_argument("corpora", nargs="+", type=Path)
+    parser.add_argument("--queries", action="store_true")
     parser.add_argument("--model", default=differsum.DEFAULT_CHECKPOINT)
     args = parser.parse_args()
     summarize: Any = pipeline("extractive-summarization", model=args.model)  # type: ignore[call-overload]
+    names = ["Corpus", "Rows", "Words", *(["BM25"] if args.queries else ["Lead", "LexRank"]), "DifferSum", "Margin"]
+    print(f"| {' | '.join(names)} |\n{'|---' * len(names)}|")
     margins = []
-    print("| Corpus | Documents | Words | Lead | LexRank | DifferSum | Margin |\n|---|---|---|---|---|---|---|")
     for folder in args.corpora:
-        if folder.name in NOT_COUNTED or not (loaded := load(folder, args.split)):
+        if folder.name in NOT_COUNTED or not (rows := load(folder, args.split, args.queries)):
             continue
-        documents, references, budget = loaded
-        runs = [
-            [baseline(document, budget, by_centrality) for document in documents] for by_centrality in (False, True)
-        ]
-        scores = [rouge_1(run, references) for run in (*runs, summarize_all(summarize, documents, max_words=budget))]
-        margins.append(scores[2] - max(scores[:2]))
+        documents, budget = [row["joined"] for row in rows], budget_of(rows)
+        if args.queries:
+            runs = [bm25_summaries(documents, [row["query"] for row in rows], Length(max_words=budget))]
+        else:
+            runs = [[baseline(own, budget, by_centrality) for own in documents] for by_centrality in (False, True)]
+        results = summarize([row["input"] for row in rows], max_words=budget)
+        runs.append([[sentence["text"] for sentence in result["sentences"]] for result in results])
+        scores = [rouge_1(run, [row["references"] for row in rows]) for run in runs]
+        margins.append(scores[-1] - max(scores[:-1]))
         shown = " | ".join(f"{score:.1f}" for score in scores)
-        print(f"| {folder.name} | {len(documents)} | {budget} | {shown} | {margins[-1]:+.1f} |", flush=True)
+        print(f"| {folder.name} | {len(rows)} | {budget} | {shown} | {margins[-1]:+.1f} |", flush=True)
     print(f"Mean margin over {len(margins)} corpora: {np.mean(margins):+.2f}")
 
 

@@ -4,11 +4,12 @@
 set -euo pipefail
 model=${1:?Name a model folder.} corpora=${2:?Name the folder that holds the corpora.} split=${3:?Name a split.}
 
-score() { differsum evaluate --model "$model" --dataset_name "$corpora/$1" --data_name "$1" --split "$split" --save "${@:2}"; }
+score() { differsum evaluate --model "$model" --dataset_name "$corpora/$1" --data_name "${1##*/}" --split "$split" --save "${@:2}"; }
 
 score real_documents --file_column file --picks --num_sentences 4 --group_column kind
 score real_documents --file_column file --picks
 score cnndm --selection coverage
+[ "$split" != test ] || score breadth/realsumm --selection coverage
 score cnndm_raw --lexrank
 score elife --lexrank --num_sentences 6
 score scisummnet --lexrank --num_sentences 6

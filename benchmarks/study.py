@@ -21,8 +21,6 @@ from differsum.evaluation import rouge_scores
 from differsum.records import TRAINING_FILE, read_record, write_record
 from differsum.training.export import public_options
 from differsum.training.options import parse_options
-from differsum_core.choosing.options import Length
-from differsum_core.choosing.selection import select
 from differsum_core.network.precision import has_fast_int8
 from differsum_core.reading.tables import document_input
 from differsum_core.settings import TASK
@@ -57,7 +55,8 @@ def score(folder: Path, documents: list[list[str]], references: list[str], recor
         encoded = summarize.preprocess({"sentences": sentences})
         scored = summarize.forward(encoded, precision="int8" if has_fast_int8() else "fp32")
         for selection, own in summaries.items():
-            own.append([sentences[index] for index in select(scored, Length(SENTENCES), selection, config)])
+            result = summarize.postprocess(scored, num_sentences=SENTENCES, selection=selection)
+            own.append([sentence["text"] for sentence in result["sentences"]])
     scores = {selection: rouge_scores(own, references).tolist() for selection, own in summaries.items()}
     write_record(folder, record_name, scores)
     return scores

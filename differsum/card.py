@@ -98,6 +98,9 @@ def _describe_training(training: dict[str, Any]) -> str:
         "Parameters": f"{training['parameters'] / 1e6:.1f} million",
         "Hardware and time": f"{training['hardware']}; {training['seconds'] / 60:.0f} minutes",
     }
+    if options.get("query_column") or options.get("questions_column"):
+        rows["Labels"] = "the sentences that answer each query"
+        rows["Learning rates"] = f"{options['head_learning_rate']:g} for the search's head; the rest is frozen"
     if options.get("picks"):
         rows["Labels"] = "a reader's picks, or else " + rows["Labels"]
     if share := options.get("undo_share"):

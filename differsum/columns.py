@@ -6,12 +6,14 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from differsum_core.network.labels import checked_labels
 from differsum_core.reading.files import read, read_stream
-from differsum_core.reading.tables import document_input
+from differsum_core.reading.tables import document_input, query_input
 from differsum_core.text.document import Document
 
 from .corpora import reference_of
 from .picks import LABELS, Picks
+from .questions import Question, questions_in
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,19 @@ class Columns:
     file_column: str | None = None
     weight_column: str | None = None
     picks: bool = False
+    query_column: str | None = None
+    questions_column: str | None = None
+
+    def __post_init__(self) -> None:
+        if (
+            len(given := [f"--{flag}" for flag in ("picks", "query_column", "questions_column") if getattr(self, flag)])
+            > 1
+        ):
+            raise ValueError(f"{' and '.join(given)} conflict. Give one of them.")
+
+    @property
+    def has_queries(self) -> bool:
+        return bool(self.query_column or self.questions_column)
 
     @classmethod
     def named_by(cls, flags: Any) -> "Columns":
@@ -33,8 +48,10 @@ class Columns:
     def required(self) -> dict[str, str]:
         """Each column that must exist, with the flag that asks for it."""
         flags = ["file_column" if self.file_column else "text_column"]
-        flags += [] if self.picks else ["label_column" if self.label_column else "summary_column"]
-        flags += ["weight_column"] if self.weight_column else []
+        flags += (
+            [] if self.picks or self.questions_column else ["label_column" if self.label_column else "summary_column"]
+        )
+        flags += [flag for flag in ("weight_column", "query_column", "questions_column") if getattr(self, flag)]
         return {getattr(self, flag): flag for flag in flags} | {name: "picks" for name in LABELS if self.picks}
 
     def document_in(self, row: Mapping[str, Any], name: str) -> Document:
@@ -49,6 +66,17 @@ class Columns:
 
     def reference_in(self, row: Mapping[str, Any]) -> str:
         return reference_of(row.get(self.summary_column), self.summary_column)
+
+    def labels_in(self, row: Mapping[str, Any], document: Document, number: int) -> list[float]:
+        name = f"Column {self.label_column!r} of row {number}"
+        return checked_labels(row[str(self.label_column)], len(document.spans), name)
+
+    def questions_in(self, row: Mapping[str, Any], number: int) -> list[Question]:
+        column = str(self.questions_column or self.query_column)
+        name = f"Column {column!r} of row {number}"
+        if self.questions_column:
+            return questions_in(row[column], name)
+        return [Question(query)] if (query := query_input(row[column], name)) else []
 
     def picks_in(self, row: Mapping[str, Any]) -> Picks | None:
         quoted = {name: row.get(name) or [] for name in LABELS if self.picks}

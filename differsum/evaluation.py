@@ -1,6 +1,7 @@
 """Scores models beside baselines and the oracle on the same documents, with bootstrap intervals."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,7 @@ def summarize_all(
     summarize: DifferSumPipeline,
     documents: Sequence[Document],
     max_source_tokens: int | None = None,
+    queries: Sequence[str] = (),
     **options: Any,
 ) -> list[Summary]:
     def opening(document: Document) -> DocumentInput:
@@ -61,7 +63,8 @@ def summarize_all(
         kept = summarize.document_processor.encoder.sentences_within(document.sentences, max_source_tokens)
         return document.opening(kept)
 
-    results = tqdm(summarize(map(opening, documents), **options), "Summarizing", len(documents), delay=2, mininterval=1)
+    inputs = ({"text": opening(document), "query": query} for document, query in zip_longest(documents, queries))
+    results = tqdm(summarize(inputs, **options), "Summarizing", len(documents), delay=2, mininterval=1)
     return [[sentence["text"] for sentence in result["sentences"]] for result in results]
 
 
@@ -72,6 +75,7 @@ def compare(
     lead: int = 3,
     limited_length: bool = False,
     with_lexrank: bool = False,
+    more_baselines: Mapping[str, Sequence[Summary]] | None = None,
 ) -> dict[str, Any]:
     """A report of every system. Several models' scores are averaged, as the paper's three checkpoints are."""
     sentences = [document.sentences for document in documents]
@@ -79,7 +83,8 @@ def compare(
         [own[index] for index in sorted(ReferenceOverlap(own, reference).greedy())]
         for own, reference in zip(sentences, references, strict=True)
     ]
-    baselines = {f"Lead-{lead}": [[own[:lead] for own in sentences]]}
+    baselines: dict[str, list[Sequence[Summary]]] = {f"Lead-{lead}": [[own[:lead] for own in sentences]]}
+    baselines |= {name: [run] for name, run in (more_baselines or {}).items()}
     if with_lexrank:
         from .lexrank import lexrank  # sumy is slow to import
 
@@ -110,5 +115,6 @@ def format_report(report: dict[str, Any]) -> str:
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         rows.insert(1, ["-" * width for width in widths])
         parts.append("\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows))
-    title = f"`{report['data']}` {report['split']}: {report['documents']:,} documents, with 95% intervals"
+    size = f"{report['documents']:,} {report.get('unit', 'documents')}"
+    title = f"`{report['data']}` {report['split']}: {size}, with 95% intervals"
     return "\n\n".join([f"{title} ({settings})." if settings else f"{title}.", *parts])

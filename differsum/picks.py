@@ -64,4 +64,5 @@ class Picks:
             max((label for label, pick in quoted if _are_one_sentence(pairs, pick)), default=0.0)
             for pairs in map(word_pairs, sentences)
         ]
-        return Targets(labels, [float(label == LABELS["gist"]) for label in labels], "\n".join(self.key or self.gist))
+        # Picks are longer than a written summary, and as a reference would spoil the coverage head's forecasts.
+        return Targets(labels, [float(label == LABELS["gist"]) for label in labels], "")

@@ -15,7 +15,7 @@ from .public_names import without_file_names
 
 TRAINING_FILE, SCORES_FILE = "training.json", "scores.json"
 WEIGHTS_FILE = "model.safetensors"
-_DISTINCT_SETTINGS = ("num_sentences", "max_words", "ratio", "selection")
+_DISTINCT_SETTINGS = ("num_sentences", "max_words", "max_tokens", "ratio", "selection", "queries")
 
 
 def file_digest(path: Path) -> str:

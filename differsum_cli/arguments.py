@@ -31,6 +31,7 @@ class _Parser(argparse.ArgumentParser):
             "--num_sentences", "the summary's length in sentences (default: the model picks)", type=_count, metavar="N"
         )
         self.flag("--max_words", "or, the most words it may have", type=_count, metavar="N")
+        self.flag("--max_tokens", "or, the most of the model's tokens", type=_count, metavar="N")
         self.flag("--ratio", "or, its share of the sentences", type=float, metavar="R")
         self.flag("--selection", "default: the checkpoint's", choices=SELECTIONS)
         self.flag("--device", "such as cpu or cuda:0 (default: the best there is)")
@@ -53,6 +54,9 @@ def make_parser() -> argparse.ArgumentParser:
     summarize.flag(
         "--by_section", "give an outline, with a sentence or two under each main heading", action="store_true"
     )
+    summarize.flag("--query", "a question or a topic: give only the sentences that bear on it")
+    summarize.flag("--query_column", "a column that holds each row's own query")
+    summarize.flag("--together", "make one summary of all the inputs", action="store_true")
     summarize.flag("--column", "the column of a table that holds the text", default="article")
     summarize.flag("--id_column", "a column to copy into each row's result")
     summarize.flag(
@@ -84,6 +88,9 @@ def make_parser() -> argparse.ArgumentParser:
     evaluate.flag("--summary_column", "default: highlights", default="highlights")
     evaluate.flag("--file_column", "holds a file's path, or its bytes beside a 'suffix' column, in place of a text")
     evaluate.flag("--picks", "judge by the columns gist, key and good, in place of ROUGE", action="store_true")
+    evaluate.flag("--query_column", "holds a query, which the summary answers")
+    evaluate.flag("--questions_column", "or, holds a list of {query, answers}, which judge in place of ROUGE")
+    evaluate.flag("--label_column", "with --query_column, marks each sentence that is an answer, in place of ROUGE")
     evaluate.flag("--group_column", "with --picks, also report each value of this column")
     evaluate.flag("--max_samples", "score a seeded sample of this many rows", type=_count, metavar="N")
     evaluate.summary_flags()

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from datasets import Dataset
 from huggingface_hub.utils import validate_repo_id
 
 from differsum.card import write_card
+from differsum.cases import Case, cases_in
 from differsum.columns import Columns
 from differsum.corpora import (
     load_corpus,
@@ -17,14 +17,15 @@ from differsum.corpora import (
     require_columns,
     sample_rows,
 )
-from differsum.evaluation import compare, format_report, summarize_all
+from differsum.evaluation import Summary, compare, format_report, summarize_all
 from differsum.nyt import NYT_PREFIX
 from differsum.pick_evaluation import compare_picks
 from differsum.public_names import public_name
+from differsum.query_evaluation import BM25, bm25_summaries, compare_answers
 from differsum.records import add_scores, describe_hardware
+from differsum_core.choosing.options import LENGTH_OPTIONS, Length
 from differsum_core.network.precision import resolve_precision
-from differsum_core.text.document import Document
-from differsum_core.text.words import WORD
+from differsum_core.text.words import count_words
 
 from .loading import load_pipeline, summary_options
 
@@ -38,31 +39,37 @@ def run(args: argparse.Namespace) -> int:
         raise ValueError("--save needs one --model, a local folder.")
     if args.group_column and not args.picks:
         raise ValueError("--group_column needs --picks.")
+    if args.label_column and not args.query_column:
+        raise ValueError("--label_column needs --query_column.")
+    if args.max_tokens and args.baselines_only:
+        raise ValueError("--max_tokens counts a model's tokens. With --baselines_only, use --max_words.")
     if args.data_name:
         validate_repo_id(args.data_name)
     split = args.split or ("file" if args.file else "validation")
     columns = Columns.named_by(args)
     rows = _load_rows(args, columns, split)
-    documents, judges, groups = _read_rows(rows, columns, args.group_column)
+    cases = cases_in(rows, columns)
+    documents, queries = [case.document for case in cases], [case.query for case in cases if case.query]
 
     settings, summaries = summary_options(args), []
+    count_tokens = count_words
     for model in [] if args.baselines_only else args.model or [None]:
         summarize = load_pipeline(model, args)
-        summaries.append(summarize_all(summarize, documents, args.max_source_tokens))
-        settings.setdefault("selection", summarize.model.config.selection)
+        summaries.append(summarize_all(summarize, documents, args.max_source_tokens, queries))
+        count_tokens = summarize.document_processor.encoder.count_tokens
+        if not queries:
+            settings.setdefault("selection", summarize.model.config.selection)
         settings["precision"] = resolve_precision(args.precision, summarize.model)
         settings["hardware"] = describe_hardware(summarize.device)
     if args.max_source_tokens:
         settings["max_source_tokens"] = args.max_source_tokens
 
     source = args.dataset_name or args.file
-    if args.picks:
-        scores = compare_picks(documents, judges, summaries, args.lead or args.num_sentences or 4, groups)
-    else:
-        limited_length = args.limited_length or source.startswith(NYT_PREFIX)
-        scores = compare(
-            documents, judges, summaries, args.lead or args.num_sentences or 3, limited_length, args.lexrank
-        )
+    if queries:
+        settings["queries"] = args.questions_column or args.query_column
+    length = Length(**{name: getattr(args, name) for name in LENGTH_OPTIONS})
+    baselines = {BM25: bm25_summaries(documents, queries, length, count_tokens)} if queries else {}
+    scores = _scores(args, cases, summaries, baselines)
     name = args.data_name or (Path(source).resolve().name if Path(source).exists() else source)
     report = {"data": name, "split": split, "settings": settings, **scores}
     print(json.dumps(report, indent=2) if args.json else format_report(report))
@@ -70,6 +77,20 @@ def run(args: argparse.Namespace) -> int:
         add_scores(Path(args.model[0]), report | {"data": args.data_name or public_name(source)})
         write_card(Path(args.model[0]))
     return 0
+
+
+def _scores(
+    args: argparse.Namespace, cases: list[Case], summaries: list[list[Summary]], baselines: dict[str, list[Summary]]
+) -> dict[str, Any]:
+    documents, judges = [case.document for case in cases], [case.judge for case in cases]
+    lead = args.lead or args.num_sentences
+    if args.picks:
+        groups = [str(case.row[args.group_column]) for case in cases if args.group_column]
+        return compare_picks(documents, judges, summaries, lead or 4, groups)
+    if args.questions_column or args.label_column:
+        return compare_answers(documents, judges, summaries, baselines[BM25])
+    limited_length = args.limited_length or (args.dataset_name or "").startswith(NYT_PREFIX)
+    return compare(documents, judges, summaries, lead or 3, limited_length, args.lexrank, baselines)
 
 
 def _load_rows(args: argparse.Namespace, columns: Columns, split: str) -> Dataset:
@@ -83,22 +104,3 @@ def _load_rows(args: argparse.Namespace, columns: Columns, split: str) -> Datase
         rows = splits[split]
     require_columns(rows, args.file or f"The {split} split", required)
     return sample_rows(rows, args.max_samples)
-
-
-def _read_rows(
-    rows: Dataset, columns: Columns, group_column: str | None
-) -> tuple[list[Document], list[Any], list[str]]:
-    """The documents, each one's picks or reference, and each one's group."""
-    documents, judges, groups = [], [], []
-    for number, row in enumerate(rows, 1):
-        document = columns.document_in(row, f"Row {number}")
-        judge = columns.picks_in(row) if columns.picks else columns.reference_in(row)
-        if WORD.search(document.text) and (WORD.search(judge) if isinstance(judge, str) else judge):
-            documents.append(document)
-            judges.append(judge)
-            groups += [str(row[group_column])] if group_column else []
-    if not documents:
-        raise ValueError(f"None of the {len(rows):,} rows has both a text and a summary.")
-    if len(documents) < len(rows):
-        print(f"Skipped {len(rows) - len(documents):,} rows with no text or no summary.", file=sys.stderr)
-    return documents, judges, groups

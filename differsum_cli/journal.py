@@ -17,8 +17,13 @@ _CHANGE_NO_RESULT = ("quiet", "overwrite", "batch_size", "device")
 
 
 def job_digest(args: argparse.Namespace, paths: list[str]) -> str:
-    """The same only for the same options, files and model. A pipe cannot be known again."""
-    if any(path == STANDARD_INPUT or (os.path.exists(path) and not os.path.isfile(path)) for path in paths):
+    """The same only for the same options, files and model. A pipe cannot be known again.
+
+    One summary of everything has no part that is done before the rest.
+    """
+    if args.together or any(
+        path == STANDARD_INPUT or (os.path.exists(path) and not os.path.isfile(path)) for path in paths
+    ):
         return os.urandom(16).hex()
     files = [*map(Path, paths), *(sorted(Path(args.model).glob("*.*")) if args.model else [])]
     stamps = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]

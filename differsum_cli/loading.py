@@ -12,9 +12,8 @@ from differsum_core.settings import TASK
 
 
 def summary_options(args: argparse.Namespace) -> dict[str, object]:
-    names = (*LENGTH_OPTIONS, "selection")
-    options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-    return options | ({"by_section": True} if getattr(args, "by_section", False) else {})
+    given = {name: getattr(args, name, None) for name in (*LENGTH_OPTIONS, "selection", "query", "by_section")}
+    return {name: value for name, value in given.items() if value is not None and value is not False}
 
 
 def load_pipeline(model: str | None, args: argparse.Namespace) -> DifferSumPipeline:

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 
 from differsum import DifferSumPipeline
+from differsum_core.reading.tables import query_input
 from differsum_core.text.blocks import HEADINGS
 from differsum_core.text.document import Document
 
@@ -52,23 +53,55 @@ def outcomes_of(
         yield from (shares[index % world_size][index // world_size] for index in range(len(everyones)))
 
 
+def outcomes_together(summarize: DifferSumPipeline, sources: Iterator[Source], **options: Any) -> Iterator[Outcome]:
+    """A failure for each source that cannot be read, and then one summary of the rest."""
+    read = []
+    for source in sources:
+        if isinstance(document := _read(source), str):
+            yield document
+        else:
+            read.append((source, document))
+    if read:
+        (result,) = summarize({"documents": [document for _, document in read]}, **options)
+        name = read[0][0].name + f" and {len(read) - 1:,} more" * (len(read) > 1)
+        record = {"source": name, "documents": [{"source": source.path, **source.place} for source, _ in read]}
+        yield _summarized(name, record, options.get("query"), result, read)
+
+
+def _read(source: Source) -> Document | str:
+    try:
+        query_input(source.query, "its query")
+        return Document.of(source.load(), "it")
+    except Exception as error:  # each format's library has errors of its own
+        return f"{source.name}: {describe(error, 'documents')}"
+
+
 def _summarize_sources(summarize: DifferSumPipeline, sources: list[Source], options: dict[str, Any]) -> list[Outcome]:
-    documents: dict[int, Document] = {}
-    outcomes: dict[int, Outcome] = {}
-    for index, source in enumerate(sources):
-        try:
-            documents[index] = Document.of(source.load(), "it")
-        except Exception as error:  # each format's library has errors of its own
-            outcomes[index] = f"{source.name}: {describe(error, 'documents')}"
-    results = summarize(list(documents.values()), **options)
-    for (index, document), result in zip(documents.items(), results, strict=True):
-        outcomes[index] = _summarized(sources[index], document, result)
-    return [outcomes[index] for index in range(len(sources))]
+    read = list(map(_read, sources))
+    inputs: list[dict[str, Any]] = [
+        {"text": document, "query": query_input(source.query, source.name) or options.get("query")}
+        for source, document in zip(sources, read, strict=True)
+        if not isinstance(document, str)
+    ]
+    done = zip(inputs, summarize(inputs, **options), strict=True)
+
+    def outcome(source: Source, document: Document) -> Outcome:
+        given, result = next(done)
+        record = {"source": source.path, **source.place}
+        return _summarized(source.name, record, given["query"], result, [(source, document)])
+
+    return [own if isinstance(own, str) else outcome(source, own) for source, own in zip(sources, read, strict=True)]
 
 
-def _summarized(source: Source, document: Document, result: dict[str, Any]) -> Summarized:
-    record = {"source": source.path, **source.place, **result}
+def _summarized(
+    name: str, record: dict[str, Any], query: str | None, result: dict[str, Any], read: list[tuple[Source, Document]]
+) -> Summarized:
+    record = record | ({"query": query} if query else {}) | result
     if "all_sentences" in result:
-        record["text"] = document.text
-    headings = [(block.start, block.end, len(block.section)) for block in document.blocks if block.kind in HEADINGS]
-    return Summarized(source.name, record, headings)
+        for own, (_, document) in zip(record.get("documents", [record]), read, strict=True):
+            own["text"] = document.text
+    headings = [
+        [(block.start, block.end, len(block.section)) for block in document.blocks if block.kind in HEADINGS]
+        for _, document in read
+    ]
+    return Summarized(name, record, [source.name for source, _ in read], headings)

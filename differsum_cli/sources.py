@@ -25,6 +25,7 @@ class Source:
     path: str
     load: Callable[[], DocumentInput]  # deferred, so that each of several processes reads only its own
     place: dict[str, Any] = field(default_factory=dict)  # in a table: the row, and any id
+    query: Any = None  # a row's own
 
     @property
     def name(self) -> str:
@@ -84,7 +85,7 @@ def _load_document(path: str, kind: str | None, encoding: str | None) -> Documen
 
 
 def _table_sources(path: str, kind: str, args: argparse.Namespace) -> Iterator[Source]:
-    columns = [args.column, *filter(None, [args.id_column])]
+    columns = [args.column, *filter(None, [args.id_column, args.query_column])]
     with _open(path) as file:
         rows = read_rows(file if file.seekable() else io.BytesIO(file.read()), kind, columns, args.encoding)
         number = 0
@@ -93,7 +94,8 @@ def _table_sources(path: str, kind: str, args: argparse.Namespace) -> Iterator[S
                 yield Source(path, partial(_fail, row), {"row": number})
             else:
                 place = {"row": number} | ({"id": _plain_id(row[1])} if args.id_column else {})
-                yield Source(path, partial(document_input, row[0], args.column), place)
+                query = row[-1] if args.query_column else None
+                yield Source(path, partial(document_input, row[0], args.column), place, query)
         if number == 0:
             raise ValueError("the table has no rows")
 

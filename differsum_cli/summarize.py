@@ -18,7 +18,7 @@ from differsum import SAMPLE_ARTICLE
 from . import output_file, writers
 from .journal import Journal, job_digest
 from .loading import load_pipeline
-from .outcomes import Outcome, from_first_process, join_processes, outcomes_of
+from .outcomes import Outcome, from_first_process, join_processes, outcomes_of, outcomes_together
 from .sources import STANDARD_INPUT, expand_paths, sources_in, table_format
 from .writers import Summarized, one_line
 
@@ -37,17 +37,20 @@ def run(args: argparse.Namespace) -> int:
     journal = Journal(args.output, job_digest(args, paths)) if is_file and rank == 0 else None
     done = from_first_process(journal.done if journal else 0, world_size)
     sources = islice(sources_in(paths, args), done, None)
-    work = partial(
-        outcomes_of, summarize, sources, rank, world_size, return_all_sentences=args.all_sentences or kind == "html"
-    )
+    options = {"query": args.query, "return_all_sentences": args.all_sentences or kind == "html"}
+    if args.together:
+        work = partial(outcomes_together, summarize, sources, **options)
+    else:
+        work = partial(outcomes_of, summarize, sources, rank, world_size, **options)
     if rank > 0:
         deque(work(), maxlen=0)
         return 0
 
     has_tables = any(table_format(path, args) for path in paths)
-    write = _writer(kind, has_tables or len(paths) > 1 or paths[0] not in _given_inputs(args), args.cite)
+    has_several = has_tables or len(paths) > 1 or paths[0] not in _given_inputs(args)
+    write = _writer(kind, has_several and not args.together, args.cite)
     failures: list[str] = []
-    with _progress_bar(None if has_tables else len(paths) - done, args.quiet) as (bar, count_tokens):
+    with _progress_bar(None if has_tables or args.together else len(paths) - done, args.quiet) as (bar, count_tokens):
         outcomes = _reported(work(progress=count_tokens), failures, bar)
         if journal is None:
             _write(write, outcomes, partial(_open_stream, args.output))
@@ -70,6 +73,10 @@ def _input_paths(args: argparse.Namespace, world_size: int, quiet: bool) -> list
     paths, left_out = expand_paths(_given_inputs(args), args.output if is_rerun else None)
     if world_size > 1 and (STANDARD_INPUT in paths or not args.output):
         raise ValueError("Several processes cannot share standard input or output. Give files, and --output.")
+    if args.together and (world_size > 1 or args.query_column):
+        raise ValueError("--together makes one summary, so it takes one process and no --query_column.")
+    if args.query_column and not any(table_format(path, args) for path in paths):
+        raise ValueError("--query_column names a column of a table. For documents, use --query.")
     if args.output:
         output_file.check_replaceable(args.output, paths, STANDARD_INPUT in paths, args.overwrite)
     if left_out and not quiet:
@@ -114,6 +121,8 @@ def _reported(outcomes: Iterator[Outcome], failures: list[str], bar: "tqdm[Any]"
             if bar.format_dict["elapsed"] > _BAR_DELAY:
                 bar.clear()
             _tell(outcome)
+        elif "query" in outcome.record and not outcome.record["sentences"] and "row" not in outcome.record:
+            _tell(f"{outcome.name}: nothing bears on the query")
         yield outcome
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +21,8 @@ _FORMULA_OPENERS = tuple("=+-@＝＋－＠")
 class Summarized:
     name: str
     record: dict[str, Any]  # the pipeline's result, with where the document came from
-    headings: list[tuple[int, int, int]]  # the start, end and depth of each, for the page
+    names: list[str]  # of each of its documents
+    headings: list[list[tuple[int, int, int]]]  # in each document, every heading's start, end and depth
 
 
 def one_line(text: str) -> str:
@@ -28,8 +30,11 @@ def one_line(text: str) -> str:
     return " ".join(without_control_codes(text).split())
 
 
-def citation(sentence: dict[str, Any]) -> str:
-    parts = [f"p. {sentence['page']}"] if "page" in sentence else []
+def citation(summary: Summarized, sentence: dict[str, Any], with_place: bool = True) -> str:
+    parts = [summary.names[sentence["document"]]] if "document" in sentence else []
+    if not with_place:
+        return "".join(parts)
+    parts += [f"p. {sentence['page']}"] if "page" in sentence else []
     if "time" in sentence:
         minutes, seconds = divmod(int(sentence["time"]), 60)
         parts.append(f"{minutes // 60}:{minutes % 60:02}:{seconds:02}".removeprefix("0:"))
@@ -49,8 +54,8 @@ def write_text(summaries: Iterable[Summarized], output: IO[str], with_names: boo
             if section["heading"]:
                 print("\n" * bool(place) + f"# {one_line(section['heading'])}", file=output)
             for sentence in section["sentences"]:
-                source = f" [{citation(sentence)}]" if with_citations and citation(sentence) else ""
-                print(one_line(sentence["text"] + source), file=output)
+                source = citation(summary, sentence, with_citations)
+                print(one_line(sentence["text"] + f" [{source}]" * bool(source)), file=output)
         output.flush()
 
 
@@ -93,12 +98,18 @@ def write_page(summaries: Iterable[Summarized], output: IO[str]) -> None:
     )
 
 
-def _pieces(summary: Summarized) -> Iterator[dict[str, Any]]:
-    """The whole text in order: gaps, chosen spans, and other sentences shaded against the best score."""
-    text, sentences = summary.record["text"], summary.record["all_sentences"]
-    chosen = {sentence["index"]: sentence for sentence in summary.record["sentences"]}
-    best = max((sentence["score"] for sentence in sentences), default=0) or 1
-    headings, place = summary.headings[::-1], 0
+def _pieces(summary: Summarized, document: int) -> Iterator[dict[str, Any]]:
+    """A document's whole text in order: gaps, chosen spans, and other sentences shaded against the best score."""
+    record = summary.record
+    text = record.get("documents", [record])[document]["text"]
+    sentences, taken = (_of_document(record[name], document) for name in ("all_sentences", "sentences"))
+    chosen = {sentence["index"]: sentence for sentence in taken}
+    # Where nothing bears on a query, nothing should look as if it did.
+    best = (
+        max((sentence["score"] for sentence in record["sentences"] + sentences), default=0) * bool(record["sentences"])
+        or 1
+    )
+    headings, place = summary.headings[document][::-1], 0
     for sentence in sentences:
         shown = chosen.get(sentence["index"], sentence)
         while headings and headings[-1][1] <= shown["start"]:
@@ -108,3 +119,10 @@ def _pieces(summary: Summarized) -> Iterator[dict[str, Any]]:
         yield {**shown, "is_chosen": shown is not sentence, "shade": sentence["score"] / best, "depth": depth}
         place = shown["end"]
     yield {"text": text[place:]}
+
+
+def _of_document(sentences: list[dict[str, Any]], document: int) -> list[dict[str, Any]]:
+    start, end = (
+        bisect_left(sentences, own, key=lambda one: one.get("document", 0)) for own in (document, document + 1)
+    )
+    return sentences[start:end]

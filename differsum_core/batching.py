@@ -1,60 +1,42 @@
-"""A user's inputs as documents, and those as batches."""
+"""A user's inputs as jobs, and those as batches."""
 
-import os
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set, Sized
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 from typing import Any, TypeVar
 
-from differsum_core.text.document import Document
-
-_LONGEST_PATH = 1024
+from differsum_core.jobs import Job, JobReader
 
 Prepared = TypeVar("Prepared")
 
 
-def document_of(source: Any, name: str = "The document") -> Document:
-    """A path is read. A string is always text."""
-    if isinstance(source, os.PathLike):
-        try:
-            # By name, because the readers and their libraries do not travel with a saved folder.
-            files = import_module("differsum_core.reading.files")
-        except ModuleNotFoundError as error:
-            raise TypeError(
-                f"{name} is a path, and reading files needs the differsum package. Give its text."
-            ) from error
-        source = files.read(source)
-    elif isinstance(source, str) and len(source) <= _LONGEST_PATH and os.path.isfile(source):
-        warnings.warn(f"A string is summarized as text. To read the file, pass Path({source!r}).", stacklevel=2)
-    return Document.of(source, name)
-
-
-def documents_in(inputs: Any) -> Iterable[Document]:
-    """A list for one document or a collection, and an iterator for a stream."""
+def jobs_in(inputs: Any, job_of: JobReader) -> Iterable[Job]:
+    """A list for one input or a collection, and an iterator for a stream."""
     is_indexed = hasattr(inputs, "__getitem__") and isinstance(inputs, Sized)  # as a torch dataset is
     if isinstance(inputs, str | bytes | bytearray | Mapping) or not (isinstance(inputs, Iterable) or is_indexed):
-        return [document_of(inputs)]
+        return [job_of(inputs)]
     if isinstance(inputs, Set):
         raise TypeError("A set has no order to return results in. Give a list.")
     if hasattr(inputs, "columns"):
         raise TypeError(f'Give one column of the {type(inputs).__name__}, such as table["text"].')
     items = inputs if isinstance(inputs, Iterable) else (inputs[index] for index in range(len(inputs)))
-    documents = (document_of(item, f"Document {number}") for number, item in enumerate(items))
+    jobs = (job_of(item, f"Document {number}") for number, item in enumerate(items))
     # A list is read whole, so that a bad last item does not waste the model's work on the rest.
-    return list(documents) if isinstance(inputs, Sized) else documents
+    return list(jobs) if isinstance(inputs, Sized) else jobs
 
 
-def batches_of(
-    documents: Iterable[Document], most_documents: int, most_characters: int | None
-) -> Iterator[list[Document]]:
-    batch: list[Document] = []
+def batches_of(jobs: Iterable[Job], most_jobs: int, most_characters: int | None) -> Iterator[list[Job]]:
+    """Queries about the same documents stay together, however long those are, and so share one reading."""
+    batch: list[Job] = []
     characters = 0
     try:
-        for document in documents:
-            batch.append(document)
-            characters += len(document.text)
-            if len(batch) == most_documents or (most_characters and characters >= most_characters):
+        for job in jobs:
+            if not batch or job.query is None or job.group is not batch[-1].group:
+                if most_characters and characters >= most_characters:
+                    yield batch
+                    batch, characters = [], 0
+                characters += job.group.characters
+            batch.append(job)
+            if len(batch) == most_jobs:
                 yield batch
                 batch, characters = [], 0
     except Exception:
@@ -65,7 +47,7 @@ def batches_of(
         yield batch
 
 
-def prefetched(prepare: Callable[[list[Document]], Prepared], batches: Iterator[list[Document]]) -> Iterator[Prepared]:
+def prefetched(prepare: Callable[[list[Job]], Prepared], batches: Iterator[list[Job]]) -> Iterator[Prepared]:
     """`map`, with a thread that works one batch ahead. A cursor may feed `batches`, so this thread reads it."""
     with ThreadPoolExecutor(1) as worker:
         futures = (worker.submit(prepare, batch) for batch in batches)

@@ -15,6 +15,7 @@ class ModelSettings(Protocol):
     window_size: int
     pooling: str
     reads_structure: bool
+    search_layers: int
     coverage_head: bool
     selection: str
     summary_sentences: int

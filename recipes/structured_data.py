@@ -1,4 +1,4 @@
-"""Draws the training sets of the bundled checkpoint's last two stages, `broad` and `real`.
+"""Draws the training sets of the bundled checkpoint's stages `broad`, `real` and `picks`.
 
     python recipes/structured_data.py CORPORA data broad
 
@@ -34,7 +34,7 @@ FEATURES = Features(
     good=_QUOTED,
     weight=Value("float32"),
 )
-# How many rows each stage draws, and the share whose summary is put back, as real documents have theirs.
+# How many rows `broad` and `real` draw, and the share whose summary is put back, as real documents have theirs.
 CORPORA = {
     "breadth/wikipedia": (540, 110, 0.35),
     "breadth/peps": (461, 90, 0.35),
@@ -45,13 +45,16 @@ CORPORA = {
     "breadth/sosum": (1234, 300, 0.0),
     "breadth/squality_plot": (50, 10, 0.0),
     "elife": (200, 60, 0.35),
-    "scisummnet": (220, 60, 0.35),
-    "qmsum": (50, 25, 0.0),
+    "scisummnet": (220, 90, 0.35),
+    "qmsum": (50, 40, 0.0),
     "cnndm_raw": (500, 200, 0.0),
 }
-DAILY_MAIL_STORIES = {"broad": 3000, "real": 1400}
+STAGES = ("broad", "real", "picks")
+DAILY_MAIL_STORIES = {"broad": 3000, "real": 1700, "picks": 400}
+FEWER_FOR_PICKS = 3  # times, than for `real`
 LONG_WEIGHTS = {"elife": 2.0, "scisummnet": 2.0, "qmsum": 3.0, "breadth/squality_plot": 2.0, "breadth/sosum": 0.5}
-REAL_PASSES, REAL_WEIGHT, PASTED_SHARE = 4, 1.5, 0.3
+REAL_PASSES_AND_WEIGHT = {"real": (3, 2.0), "picks": (2, 4.0)}
+PASTED_SHARE = 0.3
 KEPT_OF_REAL = 5000  # characters, beside the opening and the picks
 TAGS = {
     "list_item": "li",
@@ -98,10 +101,18 @@ def news_rows(stories: Dataset, count: int, random: np.random.Generator) -> Iter
         yield row | {"article": "".join(sentence + gap for sentence, gap in zip(row["article"], gaps, strict=True))}
 
 
-def real_rows(rows: Dataset, passes: int, random: np.random.Generator) -> Iterator[Row]:
+def review_rows(rows: Dataset, random: np.random.Generator) -> Iterator[Row]:
+    """Several reviews of one thing, in a new order for each summary, which teach what several documents agree on."""
+    for row in rows:
+        for summary in row["references"]:
+            article = "\n\n".join(random.permutation(row["documents"]))
+            yield {"article": article, "highlights": reference_of(summary, "references"), "weight": 1.0}
+
+
+def real_rows(rows: Dataset, passes: int, weight: float, random: np.random.Generator) -> Iterator[Row]:
     """Each file with its picks. Then, for each further pass, a shortened view of it."""
     for row in rows:
-        picks = {name: row[name] for name in LABELS} | {"weight": REAL_WEIGHT}
+        picks = {name: row[name] for name in LABELS} | {"weight": weight}
         yield picks | {"file": row["file"], "suffix": row["suffix"]}
         document = read_stream(io.BytesIO(row["file"]), f"file{row['suffix']}")
         for _ in range(passes - 1):
@@ -146,10 +157,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("stage", choices=["broad", "real"])
+    parser.add_argument("stage", choices=STAGES)
     args = parser.parse_args()
-    is_real = args.stage == "real"
-    random = np.random.default_rng(int(is_real))
+    stage = STAGES.index(args.stage)
+    random = np.random.default_rng(stage)
 
     def load(name: str) -> Any:
         return load_corpus(str(args.corpora / name), None, ["article", "highlights"])
@@ -158,14 +169,18 @@ def main() -> None:
     validation: list[Row] = []
     for name, (broad_count, real_count, put_back_share) in CORPORA.items():
         splits = load(name)
-        drawn = sample_rows(splits["train"], real_count if is_real else broad_count, int(is_real))
+        drawn = sample_rows(splits["train"], (broad_count, real_count, real_count // FEWER_FOR_PICKS)[stage], stage)
         train += text_rows(name, drawn, put_back_share, random)
         validation += text_rows(name, sample_rows(splits["validation"], 3), 0.0, np.random.default_rng(0))
 
-    if is_real:
+    if args.stage in REAL_PASSES_AND_WEIGHT:
+        passes, weight = REAL_PASSES_AND_WEIGHT[args.stage]
         files = load("real_documents")
-        train += real_rows(files["train"], REAL_PASSES, random)
-        validation += real_rows(files["validation"], 1, random)
+        train += real_rows(files["train"], passes, weight, random)
+        validation += real_rows(files["validation"], 1, weight, random)
+
+    if args.stage == "picks":
+        train += review_rows(load("multi_document/fewsum")["train"], random)
 
     def table(rows: list[Row]) -> Dataset:
         return Dataset.from_list([{name: row.get(name) for name in FEATURES} for row in rows], FEATURES)

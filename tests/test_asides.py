@@ -1,13 +1,12 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny import scored
+from tiny import scored, select
 
 from differsum import DifferSumConfig
 from differsum_core.choosing.asides import find_asides
 from differsum_core.choosing.back_references import points_back
 from differsum_core.choosing.options import Length
-from differsum_core.choosing.selection import select
 from differsum_core.text.document import Document
 from differsum_core.text.words import Ngrams
 
@@ -37,6 +36,8 @@ def asides(*sentences):
         "The board agreed on the following points:",
         "p(x) = 0.25 * (1 - 0.5) + 12.75 / 3.0.",
         "Thank you.",
+        "Permission is granted to copy this guide to the ferries.",
+        "each holder shall not sell or transfer any of the shares that were issued to it under this plan or any other",
     ],
 )
 def test_an_aside_is_found(sentence):
@@ -96,6 +97,7 @@ def test_a_documents_own_style_is_no_aside(document):
         ("Chair: And the last item is ferries.", True),
         ("Third, the fares will rise.", True),
         ("These reductions will take a year.", True),
+        ("Specifically, fares will rise.", True),
         ("This paper describes a ferry.", False),
         ("This Directive applies to every agency.", False),
         ("It is not known whether the ferry sank.", False),

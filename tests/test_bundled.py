@@ -34,7 +34,7 @@ def test_the_readme_shows_what_its_first_command_prints(capsys):
 
 def test_the_weights_are_small_and_load_whole_as_float32():
     weights = FOLDER / "model.safetensors"
-    assert weights.stat().st_size < 60e6
+    assert weights.stat().st_size < 70e6
     assert {tensor.dtype for tensor in load_file(weights).values()} == {torch.float16}
     model, report = AutoModel.from_pretrained(DEFAULT_CHECKPOINT, trust_remote_code=True, output_loading_info=True)
     assert model.dtype == torch.float32 and not any(report.values())
@@ -68,3 +68,32 @@ def test_the_card_holds_the_figures_of_these_weights():
     card = (ROOT / "model_card.md").read_text()
     assert "DifferSum minus Lead-3" in card
     assert render_card(FOLDER) == card
+
+
+STORIES = [
+    ARTICLE,
+    "Astronomers have found water vapour in the atmosphere of a small planet 120 light years away. The team used a "
+    "space telescope to watch the planet pass in front of its star. The planet is twice as wide as the Earth. Further "
+    "observations are planned for the autumn.",
+    "Eastby Rovers won the league on Saturday after beating their rivals by three goals to one. The striker scored "
+    "twice in the second half. The coach praised the defence, which has conceded only twelve goals. Fans ran on "
+    "to the pitch after the final whistle.",
+]
+
+
+@pytest.mark.parametrize("length", [{}, {"num_sentences": 3}, {"num_sentences": 6}, {"max_words": 120}])
+def test_unrelated_stories_are_all_covered(bundled, length):
+    (result,) = bundled({"documents": STORIES}, **length)
+    assert {(sentence["document"], sentence["index"]) for sentence in result["sentences"]} >= {(n, 0) for n in range(3)}
+
+
+def test_what_two_stories_say_is_said_once(bundled):
+    retold = ARTICLE.replace("will replace its", "is to replace its").replace("will cut the", "are to cut the")
+    (result,) = bundled({"documents": [ARTICLE, retold]}, num_sentences=4)
+    assert len({sentence["index"] for sentence in result["sentences"]}) == 4
+
+
+def test_a_question_finds_its_answer_in_other_words_and_a_foreign_one_nothing(bundled):
+    (best,) = bundled({"documents": STORIES}, query="How old are the current vessels?", num_sentences=1)
+    assert texts(best) == ["The present boats were built in 1987."]
+    assert texts(bundled(ARTICLE, query="Which vaccine protects against measles?")[0]) == []

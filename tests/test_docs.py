@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "model_card.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/using.md", "docs/files.md", "docs/trainer.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/using.md", "docs/files.md", "docs/queries.md", "docs/trainer.md"])
 def test_the_snippets_run(page, monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -235,10 +235,3 @@ def test_a_model_that_gains_the_structure_inputs_starts_with_the_scores_that_it_
     new = DifferSumModel(new_processor.config).eval()
     new.load_state_dict(old.state_dict(), strict=False)
     torch.testing.assert_close(new(**new_processor(ARTICLE)).logits, old(**old_processor(ARTICLE)).logits)
-
-
-def test_a_query_moves_only_its_own_documents_scores():
-    model, processor = tiny_model()
-    batch, query = processor([ARTICLE, ARTICLE]), model(**processor("storm")).sentence_embeddings
-    plain, asked = model(**batch).logits, model(**batch, query_embeddings=torch.cat([query, 0 * query])).logits
-    assert [torch.allclose(*pair, atol=1e-5) for pair in zip(plain, asked, strict=True)] == [False, True]

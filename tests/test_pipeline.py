@@ -38,6 +38,7 @@ def own_pipeline(family="bert", **settings):
         tuple,
         iter,
         pandas.Series,
+        lambda _: TABLE,
         lambda _: TABLE["text"],
         lambda _: KeyDataset(TABLE, "text"),
         lambda _: TABLE.to_iterable_dataset()["text"],
@@ -113,7 +114,7 @@ def test_datasets_map_writes_each_summary_beside_its_row(summarize):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"max_length": 50}, "num_sentences, max_words or ratio"),
+        ({"max_length": 50}, "num_sentences, max_words, max_tokens or ratio"),
         ({"do_sample": False}, "generate text"),
         ({"truncation": True}, "whole document"),
         ({"sentences": 3}, "Use num_sentences"),
@@ -134,7 +135,7 @@ def test_a_wrong_option_says_what_to_use(summarize, options, message):
 
 
 def test_a_wrong_option_is_refused_by_the_constructor_too(checkpoint):
-    with pytest.raises(ValueError, match="num_sentences, max_words or ratio"):
+    with pytest.raises(ValueError, match="num_sentences, max_words, max_tokens or ratio"):
         pipeline("extractive-summarization", model=str(checkpoint), max_new_tokens=9)
 
 
@@ -143,23 +144,23 @@ def test_a_wrong_option_is_refused_by_the_constructor_too(checkpoint):
     [
         None,
         b"text",
-        {"text": "a"},
+        {"body": "a"},
         {"sentences": "a"},
         {"sentences": [1]},
         [["a", "b"]],
         {"a"},
-        TABLE,
+        TABLE.rename_column("text", "body"),
         TABLE.to_pandas(),
     ],
 )
 def test_a_wrong_input_is_refused(summarize, inputs):
-    with pytest.raises(TypeError, match="must be a|Give "):
+    with pytest.raises(TypeError, match="must be a|must have one|Give "):
         summarize(inputs)
 
 
 def test_a_document_past_the_limit_is_refused_before_any_work():
     summarize = own_pipeline()
-    summarize.preprocess = pytest.fail
+    summarize._encode = pytest.fail
     with pytest.raises(ValueError, match="Document 1 has 5,000,001 characters"):
         summarize(["Fine.", "a" * (MAX_CHARACTERS + 1)])
 
@@ -216,7 +217,7 @@ def test_the_three_steps_work_in_turn(checkpoint, document):
 def test_progress_counts_every_token(summarize):
     read = []
     summarize(ARTICLE * 3, progress=read.append)
-    assert len(read) > 1 and sum(read) == len(summarize.preprocess(ARTICLE * 3).arrays["input_ids"])
+    assert len(read) > 1 and sum(read) == len(summarize.preprocess(ARTICLE * 3).document.arrays["input_ids"])
 
 
 def test_a_database_cursor_is_read_in_the_callers_thread(summarize):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import torch
 from tiny import run_trainer
-from transformers import AutoModel, AutoProcessor
+from transformers import AutoModel, AutoProcessor, pipeline
 
 from configuration_differsum import FORMAT_VERSION
 
@@ -24,7 +24,14 @@ def test_it_opens_whole_and_gives_the_same_output(folder):
     model, report = AutoModel.from_pretrained(folder, output_loading_info=True)
     assert not any(report.values())
     # A change to windows, stems or features moves these, and would alter every saved model.
-    output = model(**AutoProcessor.from_pretrained(folder)({"sentences": expected.pop("sentences")}))
+    document = {"sentences": expected.pop("sentences")}
+    for query, logits in expected.pop("query_logits", {}).items():
+        (result,) = pipeline("extractive-summarization", model=str(folder))(
+            document, query=query, return_all_sentences=True
+        )
+        scores = torch.tensor([sentence["score"] for sentence in result["all_sentences"]])
+        torch.testing.assert_close(scores.logit(), torch.tensor(logits), atol=1e-3, rtol=0)
+    output = model(**AutoProcessor.from_pretrained(folder)(document))
     for name, values in expected.items():
         torch.testing.assert_close(output[name].flatten(), torch.tensor(values), atol=1e-3, rtol=0)
 
@@ -36,4 +43,4 @@ def test_it_can_be_fine_tuned(folder, flags, tmp_path):
     torch.testing.assert_close(before, after, atol=0.01, rtol=0)
     unchanged = [name for name in before if torch.equal(before[name], after[name])]
     # The corpus has no queries, headings or teacher.
-    assert [name for name in unchanged if "context" not in name or "features" in name] == []
+    assert [name for name in unchanged if not name.startswith(("search.", "context.")) or "features" in name] == []

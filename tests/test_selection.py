@@ -6,14 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import sentence_lists
-from tiny import scored
+from tiny import scored, select
 
 from differsum import DifferSumConfig
 from differsum_core.arrays import subsets
 from differsum_core.choosing.coverage import SCORE_WEIGHT, ExpectedRouge
 from differsum_core.choosing.options import Length
 from differsum_core.choosing.scores import ReferenceForecast
-from differsum_core.choosing.selection import select
 from differsum_core.text.words import Ngrams, stems
 
 CONFIG = DifferSumConfig()
@@ -125,3 +124,19 @@ def test_a_reader_gets_no_sentence_without_the_one_that_it_needs(rows, count, by
 def test_a_reader_gets_no_rewording_of_a_chosen_sentence():
     sentences = ["The town will buy two electric ferries.", "Two electric ferries the town will now buy.", *FACTS[:3]]
     assert select(scored(sentences, " ".join(sentences[:2]), [3, 2, 0, -1, -1]), Length(2), "reader", CONFIG) == [0, 2]
+
+
+def test_a_long_summary_skips_a_rewording_that_shares_half_its_words():
+    sentences = [f"Word{n}a word{n}b word{n}c word{n}d word{n}e." for n in range(30)]
+    sentences[1] = "Word0a word0b word0c word1d word1e."
+    embeddings = np.eye(30)
+    embeddings[1] = embeddings[0]
+    document = replace(scored(sentences, " ".join(sentences[:7])), embeddings=embeddings)
+    assert select(document, Length(6), "reader", CONFIG) == [0, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize(("level", "expected"), [(0, [0]), (-3, [5])])
+def test_a_reader_follows_the_scores_where_they_are_high_and_rouge_where_they_are_low(level, expected):
+    sentences = [f"Word{n}a word{n}b word{n}c word{n}d word{n}e." for n in range(12)]
+    document = scored(sentences, sentences[5], level - 0.3 * np.arange(12).clip(0, 4))
+    assert select(document, Length(1), "reader", CONFIG) == expected

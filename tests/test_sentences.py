@@ -17,6 +17,7 @@ def split(text):
 @pytest.mark.parametrize(
     "marked",
     [
+        "ここは激しく自戒ですね...¦当選して市長になった。",
         "Ms. Lee came at 5 p.m. Tuesday.¦ Dr. Roy did not.",
         "It took 5 ms.¦ See Fig. 3 and Park et al. (2020).",
         'She said "It is late.¦ We should go.¦ Nobody moved.¦ "Why?" he asked.',

@@ -128,3 +128,41 @@ def test_every_output_says_where_a_sentence_is_from(run, tmp_path):
     page = lxml.html.fromstring(run("plan.md", "--format", "html", "--num_sentences", "2")[1])
     assert page.xpath("//cite/text()") == ["Plan > Boats", "Plan > Money"]
     assert [heading.text_content() for heading in page.xpath("//section//h4")] == ["Boats", "Money", "Tables"]
+
+
+def test_together_names_each_sentences_file_and_goes_on_past_a_bad_one(run, summarize, tmp_path):
+    documents = {"a.txt": "The storm came. The river rose.", "b.txt": "A horse ran. The market shut."}
+    for name, text in documents.items():
+        (tmp_path / name).write_text(text)
+    flags = ["a.txt", "missing.txt", "b.txt", "--together", "--query", "storm", "--num_sentences", "3"]
+    (expected,) = summarize({"documents": list(documents.values())}, query="storm", num_sentences=3)
+    status, output, errors = run(*flags)
+    assert status == 1 and "missing.txt" in errors
+    assert output.splitlines() == [f"{own['text']} [{[*documents][own['document']]}]" for own in expected["sentences"]]
+    for _ in range(2):  # the second run replaces the first's result
+        assert run(*flags, "-o", "out.jsonl")[0] == 1
+    record = json.loads((tmp_path / "out.jsonl").read_text())
+    assert (record["documents"], record["query"]) == ([{"source": name} for name in documents], "storm")
+    assert record["sentences"] == expected["sentences"]
+
+
+def test_the_page_shows_the_query_as_text_and_every_document(run, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text(f"The storm {name} came. The river {name} rose.")
+    _, output, _ = run(
+        "a.txt", "b.txt", "--together", "--query", "<b>storm", "--num_sentences", "3", "--format", "html"
+    )
+    page = lxml.html.fromstring(output)
+    assert page.xpath("//aside/p/text()")[0] == "<b>storm" and page.xpath("//section/h2/text()") == ["a.txt", "b.txt"]
+    marks = {"#" + mark.get("id"): mark.text for mark in page.iter("mark") if mark.get("id")}
+    assert len(marks) == 3 and marks == {link.get("href"): link.text for link in page.iter("a")}
+
+
+def test_each_row_may_have_its_own_query(run, summarize, tmp_path):
+    queries = ["ferries", None, "?", 2024]
+    pandas.DataFrame({"article": ARTICLE, "ask": queries}).to_json("t.jsonl", orient="records", lines=True)
+    status, output, errors = run("t.jsonl", "--query_column", "ask", "--max_tokens", "200", "--format", "jsonl")
+    assert status == 1 and "row 3: its query has no words" in errors
+    for record, query in zip(map(json.loads, output.splitlines()), ["ferries", None, "2024"], strict=True):
+        assert record.get("query") == query
+        assert texts(record) == texts(summarize(ARTICLE, query=query, max_tokens=200)[0])

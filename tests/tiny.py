@@ -11,6 +11,8 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
 from differsum import SAMPLE_ARTICLE, DifferSumConfig, DifferSumModel, DifferSumProcessor
+from differsum_core.choosing import selection as selecting
+from differsum_core.choosing.options import Options
 from differsum_core.choosing.scores import ReferenceForecast, ScoredDocument
 from differsum_core.text.document import Document
 from differsum_core.text.words import Ngrams, stems
@@ -53,7 +55,10 @@ def tiny_encoder(family):
 def tiny_model(family="bert", **settings):
     encoder, tokenizer = tiny_encoder(family)
     model = DifferSumModel(
-        DifferSumConfig(encoder.config, **{"window_size": 48, "coverage_hidden_size": 8, **settings})
+        DifferSumConfig(
+            encoder.config,
+            **{"window_size": 48, "coverage_hidden_size": 8, "layout_gist": True, "search_layers": 1, **settings},
+        )
     )
     with torch.no_grad():  # a new model's last layers are zero, which would hide faults before them
         for parameter in model.parameters():
@@ -68,6 +73,11 @@ def scored(sentences, reference, logits=None):
     forecast = ReferenceForecast(1.0 * (unigrams[:, None] > np.arange(4)), 1.0 * (bigrams > 0), len(stems(reference)))
     logits = -0.01 * np.arange(len(sentences)) if logits is None else np.array(logits)
     return ScoredDocument(Document.of({"sentences": sentences}), ngrams, logits, forecast)
+
+
+def select(document, length, selection, config):
+    options = Options.settle(vars(length) | {"selection": selection}, {"count_tokens": len}, config)
+    return selecting.select(document, options, config)
 
 
 def made_up_rows(count, seed=0):

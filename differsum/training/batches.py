@@ -15,6 +15,7 @@ from differsum_core.network.packing import run_starts
 from differsum_core.network.processing import DifferSumProcessor
 
 from .examples import document_in
+from .matches import search_batch
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ def _epoch_order(size: int, seed: int, epoch: int) -> np.ndarray:
 
 def make_batch(examples: Dataset, indices: Sequence[int], processor: DifferSumProcessor) -> BatchFeature:
     rows = [examples[int(index)] for index in indices]
+    if "features" in examples.column_names:
+        return search_batch(rows)
     batch = processor.collate(
         [
             processor.encoder.encode(document_in(row), Targets(row["labels"], row["gist"], row["reference"]))

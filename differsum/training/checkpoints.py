@@ -22,6 +22,7 @@ from .options import TrainingOptions
 from .output_folder import MARKER_FILE, PROGRESS_FILE, own_folders
 
 KEPT_MODELS = 3
+_DIGESTED_COLUMNS = ["document", "queries", "labels", "reference", "weight"]
 _FIXED_OPTIONS = (
     "config_overrides",
     "encoder_layers",
@@ -31,6 +32,9 @@ _FIXED_OPTIONS = (
     "label_column",
     "weight_column",
     "embedding_teacher",
+    "query_column",
+    "questions_column",
+    "search_encoder",
     "learning_rate",
     "head_learning_rate",
     "weight_decay",
@@ -71,8 +75,8 @@ def run_settings(
 
 def _digest(examples: Dataset) -> str:
     digest = hashlib.sha256()
-    for batch in examples.iter(1000):
-        digest.update(json.dumps([batch["document"], batch["labels"], batch["reference"], batch["weight"]]).encode())
+    for batch in examples.select_columns(_DIGESTED_COLUMNS).iter(1000):
+        digest.update(json.dumps([batch[name] for name in _DIGESTED_COLUMNS]).encode())
     return digest.hexdigest()[:12]
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from datasets import Dataset, Features, List, Value
 
-from differsum_core.network.labels import Targets, checked_labels
+from differsum_core.network.labels import Targets
 from differsum_core.network.processing import DifferSumProcessor
 from differsum_core.text.blocks import Block
 from differsum_core.text.document import Document
@@ -25,12 +25,13 @@ from ..records import file_digest
 from .options import TrainingOptions
 
 # Raise it when splitting or labelling changes, so that cached examples are made again.
-_EXAMPLES_VERSION = 3
+_EXAMPLES_VERSION = 5
 _HELD_OUT_SHARE = 0.05
 _MOST_UNKNOWN = 0.4  # of the characters
 _FEATURES = Features(
     document=Value("large_string"),
-    labels=List(Value("float32")),
+    queries=List(Value("string")),
+    labels=List(Value("float32")),  # with queries, those for each in turn
     gist=List(Value("float32")),
     reference=Value("string"),
     weight=Value("float32"),
@@ -151,15 +152,25 @@ def _label_row(
     if cut:
         document = whole.opening(cut[0].encoder.sentences_within(whole.sentences, cut[1]))
 
-    if picks := columns.picks_in(row):
+    questions = columns.questions_in(row, index + 1) if columns.has_queries else []
+    if columns.has_queries and not questions:
+        return skip("no query")
+    if columns.questions_column:
+        found = [(question, question.labels(document)) for question in questions]
+        # A query that quotes nothing has no answer here. One whose quotes are not found would teach that wrongly.
+        found = [(question, labels) for question, labels in found if any(labels) or not question.answers]
+        if not found:
+            return skip("no answer found in the text")
+        questions = [question for question, _ in found]
+        targets = Targets([label for _, labels in found for label in labels], [], "")
+    elif picks := columns.picks_in(row):
         targets = picks.targets(document)
         if not any(targets.labels):
             return skip("no pick found in the text")
     elif columns.label_column:
         if not row[columns.label_column]:
             return skip("no labels")
-        name = f"Column {columns.label_column!r} of row {index + 1}"
-        labels = checked_labels(row[columns.label_column], len(whole.spans), name)
+        labels = columns.labels_in(row, whole, index + 1)
         targets = Targets.from_labels(document.sentences, labels[: len(document.spans)])
     else:
         reference = columns.reference_in(row)
@@ -169,6 +180,7 @@ def _label_row(
         if not any(targets.labels):
             return skip("no word shared by text and summary")
     return vars(targets) | {
+        "queries": [question.query for question in questions],
         "document": json.dumps([document.text, [asdict(block) for block in document.blocks], document.spans]),
         "weight": _weight_of(row, index, columns.weight_column),
         "words": len(stems(" ".join(document.sentences))),

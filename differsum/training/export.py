@@ -5,10 +5,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from accelerate.utils import set_seed
 from datasets import Dataset
 
+from differsum_core.choosing.options import Length
+from differsum_core.network.labels import Targets
 from differsum_core.network.processing import DifferSumProcessor
 from differsum_core.remote_code import LICENCE_FILES, copy_licence
 from modeling_differsum import DifferSumModel
@@ -17,6 +20,8 @@ from pipeline_differsum import DifferSumPipeline
 from ..card import write_card
 from ..evaluation import compare, format_report, summarize_all
 from ..public_names import public_name
+from ..query_evaluation import bm25_summaries, compare_answers
+from ..questions import Question
 from ..records import TRAINING_FILE, add_scores, describe_hardware, write_record
 from .checkpoints import Progress
 from .examples import document_in
@@ -24,7 +29,16 @@ from .initial_model import load_initial_model
 from .optimization import check_finite
 from .options import TrainingOptions
 
-_PATH_OPTIONS = ("recipe", "model_name_or_path", "embedding_teacher", "dataset_name", "train_file", "validation_file")
+_PATH_OPTIONS = (
+    "recipe",
+    "model_name_or_path",
+    "embedding_teacher",
+    "search_encoder",
+    "dataset_name",
+    "train_file",
+    "validation_file",
+)
+_ANSWER_SENTENCES = 3
 _PRIVATE_OPTIONS = ("output_dir", "resume_from_checkpoint", "hub_model_id")
 
 
@@ -89,10 +103,37 @@ def export(
 
     public = public_options(options)
     summarize = DifferSumPipeline(DifferSumModel.from_pretrained(folder).to(device), processor.tokenizer, device=device)
-    documents = list(map(document_in, validation_set))
-    report = compare(documents, list(validation_set["reference"]), [summarize_all(summarize, documents)])
     data = public["validation_file"] or public["dataset_name"] or public["train_file"]
-    report |= {"data": data, "split": "validation", "settings": {"selection": processor.config.selection}}
+    report = (_answer_report if options.trains_search else _summary_report)(summarize, validation_set)
+    report |= {"data": data, "split": "validation"}
     add_scores(folder, report)
     write_card(folder)
     print(format_report(report))
+
+
+def _summary_report(summarize: DifferSumPipeline, examples: Dataset) -> dict[str, Any]:
+    documents = list(map(document_in, examples))
+    references = [
+        example["reference"] or Targets.from_labels(document.sentences, example["labels"]).reference
+        for example, document in zip(examples, documents, strict=True)
+    ]
+    report = compare(documents, references, [summarize_all(summarize, documents)])
+    return report | {"settings": {"selection": summarize.model.config.selection}}
+
+
+def _answer_report(summarize: DifferSumPipeline, examples: Dataset) -> dict[str, Any]:
+    documents, questions = [], []
+    for example in examples.remove_columns("features"):
+        document = document_in(example)
+        for query, labels in zip(
+            example["queries"], np.reshape(example["labels"], (-1, len(document.spans))), strict=True
+        ):
+            if labels.any():
+                documents.append(document)
+                questions.append(Question.labelled(query, document.sentences, labels.tolist()))
+    queries = [question.query for question in questions]
+    summaries = summarize_all(summarize, documents, queries=queries, num_sentences=_ANSWER_SENTENCES)
+    report = compare_answers(
+        documents, questions, [summaries], bm25_summaries(documents, queries, Length(_ANSWER_SENTENCES))
+    )
+    return report | {"settings": {"num_sentences": _ANSWER_SENTENCES}}

@@ -16,6 +16,7 @@ from modeling_differsum import DifferSumModel
 from .options import TrainingOptions
 
 _POSITION_TABLE = "embeddings.position_embeddings.weight"
+_SAME_EMBEDDINGS = 0.9  # their mean cosine
 
 
 def load_initial_model(options: TrainingOptions) -> tuple[DifferSumModel, DifferSumProcessor]:
@@ -37,14 +38,38 @@ def load_initial_model(options: TrainingOptions) -> tuple[DifferSumModel, Differ
     else:
         encoder = AutoModel.from_pretrained(name, dtype=torch.float32)
 
+    weights = {} if checkpoint is None else checkpoint.state_dict()
+    if options.search_encoder:
+        sentence_encoder = _sentence_encoder(options.search_encoder, encoder)
+        values["search_layers"] = sentence_encoder.config.num_hidden_layers
+        weights |= {f"search.encoder.{key}": value for key, value in sentence_encoder.state_dict().items()}
     config = DifferSumConfig(_adjust_encoder_config(encoder.config, options), **values)
+    has_learnt = options.search_encoder or 0 < config.search_layers == getattr(found, "search_layers", 0)
+    if (options.trains_search or config.search_layers) and not has_learnt:
+        raise ValueError("This model has no search for queries. Add one with --search_encoder and a query column.")
+    if options.trains_search and checkpoint is None:
+        raise ValueError("Queries train only the search. Start from a DifferSum checkpoint that can summarize.")
     encoder_weights = _fit_position_table(encoder, config)
     model = DifferSumModel(config)
-    weights = {} if checkpoint is None else checkpoint.state_dict()
+    if model.search is not None and (table := weights.get(f"search.encoder.{_POSITION_TABLE}")) is not None:
+        rows = torch.arange(config.encoder_config.max_position_embeddings) % len(table)
+        weights[f"search.encoder.{_POSITION_TABLE}"] = table[rows]
     _load_weights(model, weights | {f"encoder.{key}": value for key, value in encoder_weights.items()})
+    model.requires_grad_(not options.trains_search)
+    if model.search is not None:
+        model.search.requires_grad_(False).head.requires_grad_(options.trains_search)
     _freeze(model, options.frozen_parameters)
     tokenizer = AutoTokenizer.from_pretrained(name)
     return model, DifferSumProcessor(tokenizer, model.config)
+
+
+def _sentence_encoder(name: str, encoder: PreTrainedModel) -> PreTrainedModel:
+    """The search borrows the summarizer's word embeddings, so the two must come from one model."""
+    found = AutoModel.from_pretrained(name, dtype=torch.float32)
+    own, theirs = (model.get_input_embeddings().get_parameter("weight") for model in (encoder, found))
+    if own.shape != theirs.shape or torch.cosine_similarity(own, theirs).mean() < _SAME_EMBEDDINGS:
+        raise ValueError(f"--search_encoder {name} has other word embeddings than the model's own encoder.")
+    return found
 
 
 def starting_digest(options: TrainingOptions) -> str:

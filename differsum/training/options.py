@@ -30,6 +30,7 @@ class TrainingOptions:
     encoder_layers: int | None = _flag(None, "Keep only this many of the encoder's lowest layers.")
     encoder_dropout: float | None = _flag(None, "Replace the encoder's dropout rates.")
     embedding_teacher: str | None = _flag(None, "A sentence encoder, as wide as the model's, for it to imitate.")
+    search_encoder: str | None = _flag(None, "A sentence encoder, to give a model a search for queries.")
     frozen_parameters: list[str] = _flag([], "Patterns of parameters not to train, as 'encoder.embeddings.*'.")
 
     dataset_name: str | None = _flag(None, "A Hub id, a local folder, or nyt:FOLDER.")
@@ -42,6 +43,10 @@ class TrainingOptions:
     label_column: str | None = _flag(None, "Holds your own label in 0..1 for each sentence.")
     file_column: str | None = _flag(None, "Holds a file's path, or its bytes beside a 'suffix' column.")
     picks: bool = _flag(False, "Learn from the columns gist, key and good, which quote a reader's picks.")
+    query_column: str | None = _flag(None, "Holds a query, which the summary or labels answer.")
+    questions_column: str | None = _flag(
+        None, "Or, holds a list of {query, answers}. With either, only the search learns."
+    )
     weight_column: str | None = _flag(None, "Holds a positive number that multiplies the row's loss.")
     labels: Literal["hard", "soft", "expected"] = _flag("expected", "How references become labels.")
     max_train_samples: int | None = _flag(None, "Train on a seeded sample of this many rows.")
@@ -83,6 +88,12 @@ class TrainingOptions:
             raise ValueError("Give either --dataset_name or --train_file.")
         if self.overwrite_output_dir and self.resume_from_checkpoint:
             raise ValueError("Give either --overwrite_output_dir or --resume_from_checkpoint.")
+        if self.search_encoder and not self.trains_search:
+            raise ValueError("--search_encoder needs --query_column or --questions_column.")
+        if self.trains_search and (self.embedding_teacher or self.max_source_tokens):
+            raise ValueError(
+                "Queries train only the search, which takes no --embedding_teacher or --max_source_tokens."
+            )
         if self.undo_share is not None and not 0 <= self.undo_share < 1:
             raise ValueError(f"--undo_share must be at least 0 and below 1, not {self.undo_share}.")
         may_be_zero = {"seed", "dataloader_num_workers", "num_warmup_steps"}
@@ -90,6 +101,10 @@ class TrainingOptions:
             minimum = 1 if type(value) is int and name not in may_be_zero else 0
             if type(value) in (int, float) and not value >= minimum:
                 raise ValueError(f"--{name} must be at least {minimum}, not {value}.")
+
+    @property
+    def trains_search(self) -> bool:
+        return bool(self.query_column or self.questions_column)
 
     @property
     def start(self) -> str:

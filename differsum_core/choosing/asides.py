@@ -1,4 +1,4 @@
-"""Finds sentences that a reader does not want in a summary: all that is not prose, fragments, and photo captions."""
+"""Finds sentences that a reader does not want in a summary: all that is not prose, fragments, captions and notices."""
 
 import numpy as np
 import regex
@@ -20,6 +20,10 @@ _PHOTO_CAPTION = regex.compile(
     r"(?i)\((?:[a-z]+,? ){0,3}(?:left|right|cent(?:re|er)|inset)(?:[),]| and| with)"
     r"|(?:^|[(,] ?|\b(?:is|are) )(?:pictured|seen here)\b"
 )
+# A notice often stands where a document's gist does, and real ones are too few in training.
+_NOTICE = regex.compile(
+    r"(?i)all rights reserved|permission is (?:hereby )?granted|is permitted to copy|(?:licensed|distributed) under the"
+)
 _LEADS_IN = regex.compile(r"(?r)(?:[:：,]|--|\b(?:the|a|an|of|and|or))(?<!; (?:and|or))$")
 
 
@@ -31,11 +35,13 @@ def find_headings(document: Document, lengths: Ints) -> Flags:
 
 def find_asides(document: Document, lengths: Ints) -> Flags:
     texts = [" ".join(sentence.split()) for sentence in document.sentences]
-    is_aside = ~_has_kind(document, PROSE) | np.array([bool(_PHOTO_CAPTION.search(text)) for text in texts])
+    is_aside = ~_has_kind(document, PROSE)
+    is_aside |= [bool(_PHOTO_CAPTION.search(text) or _NOTICE.search(text)) for text in texts]
     for shape in (
         [size - _speaker_words(text) <= _LONGEST_FRAGMENT for text, size in zip(texts, lengths, strict=True)],
         [text.isupper() and text.isascii() for text in texts],
         [size <= _LONGEST_LEAD_IN and bool(_LEADS_IN.match(text)) for text, size in zip(texts, lengths, strict=True)],
+        [text[:1].islower() and not ends_sentence(text) for text in texts],  # cut off at both ends
         [3 * sum(map(str.isalpha, text)) < len(text) for text in texts],  # formulas and tables
     ):
         is_aside |= _if_unusual(shape, lengths)

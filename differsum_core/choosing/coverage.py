@@ -23,11 +23,14 @@ class ExpectedRouge:
         candidates: Sequence[int],
         logits: Floats,
         length: float,
-        score_weight: float = SCORE_WEIGHT,
+        bonuses: Floats | None = None,
     ) -> None:
-        """`length` is that of the reference to aim at. If it is longer than forecast, every chance grows."""
+        """`length` is that of the reference to aim at. If it is longer than forecast, every chance grows.
+
+        `bonuses` has what each sentence adds to the value of a set that holds it.
+        """
+        self.bonuses = np.zeros(len(candidates)) if bonuses is None else bonuses[list(candidates)]
         self.reference_length = max(length, forecast.length)
-        self.score_weight = score_weight
         self.logits = logits[list(candidates)]
         self.lengths = ngrams.sentence_lengths[list(candidates)]
         ends = np.cumsum(ngrams.sentence_lengths)[list(candidates)]
@@ -47,8 +50,8 @@ class ExpectedRouge:
     def _hits(self, rows: Ints, counts: Ints) -> Floats:
         return self.hits[rows, np.minimum(counts, _LEVELS)].sum(-1)
 
-    def best_of(self, sets: Ints, extra: Floats | float = 0.0) -> list[int]:
-        """The best row of `sets`, which has a column for each candidate. `extra` is added to each row's value."""
+    def best_of(self, sets: Ints) -> list[int]:
+        """The best row of `sets`, which has a column for each candidate."""
         contents = np.zeros((len(self.contents), len(self.hits)), dtype=np.int64)
         for row, (ngrams, counts) in zip(contents, self.contents, strict=True):
             row[ngrams] = counts
@@ -57,43 +60,51 @@ class ExpectedRouge:
         own = np.setdiff1d(np.arange(len(self.hits)), shared, assume_unique=True)
         hits = sets @ self._hits(own, contents[:, own]) + self._hits(shared, sets @ contents[:, shared])
         values = 2 * hits / (sets @ self.lengths + self.reference_length)
-        values += self.score_weight * (sets * self.logits).sum(1) / sets.sum(1) + extra
+        values += SCORE_WEIGHT * (sets * self.logits).sum(1) / sets.sum(1) + sets @ self.bonuses
         return np.flatnonzero(sets[values.argmax()]).tolist()
 
     def greedy(
-        self, costs: Sequence[int], budget: int, expected_size: int, needs: Sequence[int] = (), first: int | None = None
+        self,
+        costs: Sequence[int],
+        budget: int,
+        expected_size: int,
+        needs: Sequence[int] = (),
+        firsts: Sequence[int] = (),
     ) -> list[int]:
         """Adds the sentence that gains most for its cost, while one fits the budget.
 
         F1 is made linear round the `expected_size` top candidates. Then a sentence's gain can only fall as
-        the summary grows, so it is recomputed only on reaching the top of a heap. `first` is taken whatever it gains.
-        A candidate joins the heap once the one that it `needs` is taken; -1 means that it needs none.
+        the summary grows, so it is recomputed only on reaching the top of a heap. A candidate joins the heap
+        once the one that it `needs` is taken; -1 means that it needs none. `firsts` are taken whatever they gain.
         """
         counts = np.zeros(len(self.hits), dtype=np.int64)
         for ngrams, own in self.contents[:expected_size]:
             counts[ngrams] += own
         total_length = self.lengths[:expected_size].sum() + self.reference_length
         word_price = self._hits(np.arange(len(counts)), counts) / total_length
-        bonuses = (
-            self.score_weight * total_length / (2 * expected_size) * (self.logits - self.logits[:expected_size].mean())
-        )
+        above_usual = self.logits - self.logits[:expected_size].mean()
+        bonuses = total_length / 2 * (SCORE_WEIGHT * above_usual / expected_size + self.bonuses)
         counts[:] = 0
+        urgent = list(firsts)
+        for candidate in urgent:  # the list grows by what its members need
+            urgent += [needed for needed in needs[candidate : candidate + 1] if needed >= 0]
 
         def priority(candidate: int) -> tuple[float, int]:
+            if candidate in urgent:
+                return -np.inf, candidate
             ngrams, own = self.contents[candidate]
             gain = self._hits(ngrams, counts[ngrams] + own) - self._hits(ngrams, counts[ngrams])
             gain += bonuses[candidate] - word_price * self.lengths[candidate]
             return -float(gain) / costs[candidate], candidate
 
         waiting = {needed: candidate for candidate, needed in enumerate(needs) if needed >= 0}
-        heap = sorted(map(priority, set(range(len(self.contents))) - {first, *waiting.values()}))
-        heap = heap if first is None else [(-np.inf, first), *heap]
+        heap = sorted(map(priority, set(range(len(self.contents))) - set(waiting.values())))
         chosen = []
         while heap and budget > 0:
             _, candidate = heapq.heappop(heap)
             if costs[candidate] > budget:
                 continue
-            if heap and candidate != first and (current := priority(candidate)) > heap[0]:
+            if heap and (current := priority(candidate)) > heap[0]:
                 heapq.heappush(heap, current)
                 continue
             chosen.append(candidate)

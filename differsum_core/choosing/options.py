@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any
 
+from differsum_core.choosing.budgets import Budget
+from differsum_core.jobs import checked_query
 from differsum_core.settings import COVERAGE_SELECTIONS, SELECTIONS, ModelSettings
 
 
@@ -16,11 +18,12 @@ class Length:
     num_sentences: int | None = None
     max_words: int | None = None
     ratio: float | None = None
+    max_tokens: int | None = None
 
     def __post_init__(self) -> None:
         given = {name: value for name, value in vars(self).items() if value is not None}
         if len(given) > 1:
-            raise ValueError(f"{' and '.join(given)} conflict. Give one of num_sentences, max_words and ratio.")
+            raise ValueError(f"{' and '.join(given)} conflict. Give one of {', '.join(vars(self))}.")
         for name, value in given.items():
             if name == "ratio":
                 if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) <= 1:
@@ -34,8 +37,8 @@ class Length:
 
 
 LENGTH_OPTIONS = tuple(option.name for option in fields(Length))
-_OPTIONS = (*LENGTH_OPTIONS, "selection", "by_section", "return_all_sentences", "precision")
-_USE_LENGTH = "Set the length with num_sentences, max_words or ratio."
+_OPTIONS = (*LENGTH_OPTIONS, "query", "count_tokens", "selection", "by_section", "return_all_sentences", "precision")
+_USE_LENGTH = "Set the length with num_sentences, max_words, max_tokens or ratio."
 _GENERATION_ADVICE = {
     **dict.fromkeys(("max_length", "min_length", "max_new_tokens", "min_new_tokens", "length_penalty"), _USE_LENGTH),
     **dict.fromkeys(
@@ -49,6 +52,8 @@ _GENERATION_ADVICE = {
 @dataclass(frozen=True)
 class Options:
     length: Length
+    budget: Budget | None
+    query: str | None
     selection: str
     by_section: bool
     return_all_sentences: bool
@@ -71,11 +76,27 @@ class Options:
             if not isinstance(value, bool):
                 raise ValueError(f"{name} must be True or False, not {value!r}.")
         length = Length(**{name: lengths.get(name) for name in LENGTH_OPTIONS})
-        if switches["by_section"] and length.max_words:
+        query = checked_query(given.get("query", defaults.get("query")))  # a call's None asks for a plain summary
+        if not callable(options["count_tokens"]):
+            raise TypeError("count_tokens must be a function that takes a string and returns its number of tokens.")
+        budget = Budget.of(length.max_words, length.max_tokens, options["count_tokens"])
+        if switches["by_section"] and budget:
             raise ValueError(
-                "by_section and max_words conflict. Set each section's length with num_sentences or ratio."
+                f"by_section and {'max_words' if length.max_words else 'max_tokens'} conflict. "
+                "Set each section's length with num_sentences or ratio."
             )
-        return cls(length, selection, precision=options.get("precision", "auto"), **switches)
+        settled = cls(length, budget, query, selection, precision=options.get("precision", "auto"), **switches)
+        settled.check(query, False, config)
+        return settled
+
+    def check(self, query: str | None, is_group: bool, config: ModelSettings) -> None:
+        """Refuses an input that these options, or this model, cannot serve."""
+        if query and not config.search_layers:
+            raise ValueError(
+                "This checkpoint cannot answer a query. Use the bundled one, or train it with --search_encoder."
+            )
+        if self.by_section and (query or is_group):
+            raise ValueError("by_section outlines one whole document, so it takes no query and no group of documents.")
 
 
 def check_names(names: Iterable[str]) -> None:

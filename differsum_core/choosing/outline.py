@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -25,7 +26,7 @@ def outline(
     depth = _main_depth([paths[index] for index in ranking.ranked], lengths[ranking.ranked].tolist())
     sections = [(path, len(list(own))) for path, own in groupby(path[:depth] for path in paths)]
     if len(sections) == 1:
-        yield None, select(document, options.length, options.selection, config, ranking)
+        yield None, select(document, options, config, ranking)
         return
     owners = np.repeat(np.arange(len(sections)), [size for _, size in sections]).tolist()
     ranked = defaultdict(list)
@@ -34,7 +35,10 @@ def outline(
     for number, own in sorted(ranked.items()):
         path, size = sections[number]
         count = options.length.sentences_of(size) or 1 + int(lengths[own].sum() > _LONG_SECTION)
-        yield path[-1] if path else None, select(document, Length(count), options.selection, config, Ranking(own, []))
+        yield (
+            path[-1] if path else None,
+            select(document, replace(options, length=Length(count)), config, Ranking(own, [])),
+        )
 
 
 def _main_depth(paths: list[tuple[str, ...]], words: list[int]) -> int:

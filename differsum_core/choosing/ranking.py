@@ -12,7 +12,7 @@ from differsum_core.settings import ModelSettings
 
 # Whole sentences need more words than a reference does to say the same.
 WORDS_PER_REFERENCE_WORD = 1.3
-_FULL_SENTENCE = 15  # words
+_FULL_SENTENCE, _LONG_SENTENCE = 15, 30  # words
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,7 @@ class Ranking:
             is_unwanted = find_headings(document.source, lengths)
         else:
             is_unwanted = find_asides(document.source, lengths)
-            # A meeting's oracle is pieced together from scraps, so scraps score well, but they say little.
-            merits = merits + np.log(lengths.clip(1, _FULL_SENTENCE) / _FULL_SENTENCE)
+            merits = _readable_logits(document)
         seen_texts, seen_words = {""}, {b""}
         ranking = cls([], [])
         for index in np.argsort(-merits, kind="stable").tolist():
@@ -59,6 +58,16 @@ class Ranking:
             [index for index in self.ranked if index not in barred],
             [index for index in self.ranked if index in barred] + self.reserve,
         )
+
+
+def _readable_logits(document: ScoredDocument) -> Floats:
+    """Scraps score well in a meeting and say little, and a very long sentence holds a little of everything."""
+    lengths = document.ngrams.sentence_lengths
+    shortness, longness = (
+        lengths.clip(1, _FULL_SENTENCE) / _FULL_SENTENCE,
+        lengths.clip(_LONG_SENTENCE) / _LONG_SENTENCE,
+    )
+    return document.logits + np.log(shortness) - 2 * np.log(longness)
 
 
 def suitable_length(document: ScoredDocument, ranked: list[int], config: ModelSettings) -> tuple[int, float]:

@@ -1,48 +1,67 @@
-"""A scored document's summary, as the dict that users get."""
+"""A scored job's summary, as the dict that users get."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
+from differsum_core.choosing.answers import answer
+from differsum_core.choosing.budgets import Budget
 from differsum_core.choosing.options import Options
 from differsum_core.choosing.outline import outline
 from differsum_core.choosing.scores import ScoredDocument, sigmoid
 from differsum_core.choosing.selection import select
+from differsum_core.jobs import Job
 from differsum_core.settings import ModelSettings
-from differsum_core.text.words import WORD, word_spans
 
 Result = dict[str, Any]
 
 
-def build_result(scored: ScoredDocument, options: Options, config: ModelSettings) -> Result:
-    document, scores = scored.source, sigmoid(scored.logits).tolist()
+@dataclass(frozen=True)
+class ScoredJob:
+    job: Job
+    document: ScoredDocument
 
-    def entry(index: int, max_words: int | None = None) -> dict[str, Any]:
-        start, end = _shorten(document.text, *document.spans[index], max_words)
-        found = {"index": index, "text": document.text[start:end], "start": start, "end": end, "score": scores[index]}
+
+def build_result(done: ScoredJob, options: Options, config: ModelSettings) -> Result:
+    job, scored = done.job, done.document
+    group, scores = job.group, sigmoid(scored.logits).tolist()
+
+    def entry(sentence: int) -> Result:
+        owner, index = group.owners[sentence], int(group.own_indices[sentence])
+        document = group.documents[owner]
+        start, end = document.spans[index]
+        found = {"index": index, "text": document.text[start:end], "start": start, "end": end}
+        found |= {"score": scores[sentence]} | ({"document": group.numbers[owner]} if job.names_documents else {})
         return found | document.place_of(index)
 
+    def entries(chosen: Iterable[int]) -> list[Result]:
+        return sorted(map(entry, chosen), key=lambda found: (found.get("document"), found["index"]))
+
     parts: Iterable[tuple[str | None, list[int]]] = []
-    if document.spans and options.by_section:
+    if scores and options.by_section:
         parts = outline(scored, options, config)
-    elif document.spans:
-        parts = [(None, select(scored, options.length, options.selection, config))]
-    sections: list[Result] = [
-        {"heading": heading, "sentences": [entry(index, options.length.max_words) for index in chosen]}
-        for heading, chosen in parts
-    ]
+    elif scores:
+        parts = [(None, answer(scored, options) if job.query else select(scored, options, config))]
+    sections: list[Result] = [{"heading": heading, "sentences": entries(chosen)} for heading, chosen in parts]
     sentences = [sentence for section in sections for sentence in section["sentences"]]
+    if options.budget:
+        sentences = _within(sentences, options.budget)
     result = {"summary_text": " ".join(sentence["text"] for sentence in sentences), "sentences": sentences}
     if options.by_section:
         result["sections"] = sections
     if options.return_all_sentences:
-        result["all_sentences"] = [entry(index) for index in range(len(document.spans))]
+        result["all_sentences"] = entries(range(len(scores)))
     return result
 
 
-def _shorten(text: str, start: int, end: int, max_words: int | None) -> tuple[int, int]:
-    """A sentence that does not fit is cut to `max_words`, from its first real word."""
-    if max_words is None or len(words := word_spans(text[start:end])) <= max_words:
-        return start, end
-    first = next((place for place, (a, b) in enumerate(words) if WORD.search(text, start + a, start + b)), 0)
-    kept = words[first : first + max_words]
-    return start + kept[0][0], start + kept[-1][1]
+def _within(sentences: list[Result], budget: Budget) -> list[Result]:
+    """Drops the weakest sentences until the rest fit when joined, and shortens a last one that does not."""
+    while len(sentences) > 1 and not budget.holds([sentence["text"] for sentence in sentences]):
+        sentences.remove(min(sentences, key=lambda sentence: sentence["score"]))
+    if len(sentences) != 1:
+        return sentences
+    (only,) = sentences
+    if (span := budget.shortened(only["text"])) is None:
+        return []
+    start, end = span
+    return [only | {"text": only["text"][start:end], "start": only["start"] + start, "end": only["start"] + end}]

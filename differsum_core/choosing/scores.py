@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from differsum_core.arrays import Floats
+from differsum_core.arrays import Floats, Ints
 from differsum_core.network.inputs import EncodedDocument
 from differsum_core.text.document import Document
 from differsum_core.text.words import Ngrams
@@ -24,15 +24,27 @@ class ReferenceForecast:
 
 @dataclass(frozen=True)
 class ScoredDocument:
+    """A document, or several laid end to end. With a query, the logits say how much each sentence bears on it."""
+
     source: Document
     ngrams: Ngrams
     logits: Floats
     forecast: ReferenceForecast | None = None
     gist_chances: Floats | None = None
+    embeddings: Floats | None = None
+    owners: Ints | None = None  # of several documents, the one that each sentence is from
+    topics: Ints | None = None  # of several topics, the one that each sentence's document is on
 
     @property
     def sentences(self) -> list[str]:
         return self.source.sentences
+
+    def owner_of(self, sentence: int) -> int:
+        return 0 if self.owners is None else int(self.owners[sentence])
+
+    def openings(self, ranked: Sequence[int]) -> set[int]:
+        """Each document's first sentence among these. It has nothing to point back to."""
+        return set({self.owner_of(index): index for index in sorted(ranked, reverse=True)}.values())
 
 
 def sigmoid(logits: Floats) -> Floats:
@@ -43,16 +55,19 @@ def scored_documents(batch: Sequence[EncodedDocument], output: Mapping[str, Floa
     """`output` has the fields of `DifferSumOutput` as arrays."""
     sentences = unigrams = bigrams = 0
     for number, encoded in enumerate(batch):
-        ngrams, count, forecast, gist_chances = encoded.ngrams, len(encoded.document.spans), None, None
+        ngrams, count, forecast = encoded.ngrams, len(encoded.document.spans), None
         if "log_lengths" in output:
             forecast = ReferenceForecast(
                 sigmoid(output["unigram_logits"][unigrams : unigrams + len(ngrams.stem_numbers)]),
                 sigmoid(output["bigram_logits"][bigrams : bigrams + len(ngrams.bigram_keys)]),
                 float(np.exp(output["log_lengths"][number].clip(0, np.log(_LONGEST_FORECAST)))),
             )
+        gist_chances = embeddings = None
         if "gist_logits" in output:
             gist_chances = np.exp(output["gist_logits"][sentences : sentences + count])
-        yield ScoredDocument(encoded.document, ngrams, output["logits"][number, :count], forecast, gist_chances)
+            embeddings = output["sentence_embeddings"][sentences : sentences + count]
+        logits = output["logits"][number, :count]
+        yield ScoredDocument(encoded.document, ngrams, logits, forecast, gist_chances, embeddings)
         sentences += count
         unigrams += len(ngrams.stem_numbers)
         bigrams += len(ngrams.bigram_keys)

@@ -5,10 +5,18 @@ import math
 import numpy as np
 
 from differsum_core.choosing.back_references import points_back
-from differsum_core.choosing.options import Length
+from differsum_core.choosing.budgets import Budget
+from differsum_core.choosing.options import Options
 from differsum_core.choosing.ranking import WORDS_PER_REFERENCE_WORD, Ranking, suitable_length
 from differsum_core.choosing.scores import ScoredDocument
-from differsum_core.choosing.searches import FEWEST_CANDIDATES, Request, best_coverage, best_for_reader
+from differsum_core.choosing.searches import (
+    FEWEST_CANDIDATES,
+    Request,
+    best_coverage,
+    best_for_reader,
+    leads,
+    with_leads_first,
+)
 from differsum_core.settings import ModelSettings
 from differsum_core.text.words import Ngrams, count_words
 
@@ -19,39 +27,38 @@ READER_GROWTH = 250  # words; a reader's summary has at most 2 + sqrt(words / th
 
 
 def select(
-    document: ScoredDocument, length: Length, selection: str, config: ModelSettings, ranking: Ranking | None = None
+    document: ScoredDocument, options: Options, config: ModelSettings, ranking: Ranking | None = None
 ) -> list[int]:
     """The chosen sentences, in document order. With a `ranking`, they are among its sentences.
 
-    When no sentence fits `max_words`, this is the best one, which the caller must shorten.
+    When no sentence fits the budget, this is the best one, which the caller must shorten.
     """
-    ranking = ranking or Ranking.of(document, selection)
-    best = _choose(document, length, selection, config, ranking)
-    if selection != "coverage" or not best:
+    ranking = ranking or Ranking.of(document, options.selection)
+    best = _choose(document, options, config, ranking)
+    if options.selection != "coverage" or not best:
         return best
     # Coverage chooses again without an opening sentence that points back, and in the end without any such sentence.
-    chosen, first = best, min(ranking.ranked)
+    chosen, openings = best, document.openings(ranking.ranked)
+
+    def leans(index: int) -> bool:
+        return index not in openings and points_back(document.sentences[index])
+
     for attempt in range(_OPENERS_TRIED + 1):
-        if chosen[0] <= first or not points_back(document.sentences[chosen[0]]):
+        if not leans(chosen[0]):
             return chosen
-        suspects = chosen[:1] if attempt < _OPENERS_TRIED else ranking.ranked
-        ranking = ranking.without(
-            {index for index in suspects if index > first and points_back(document.sentences[index])}
-        )
-        chosen = _choose(document, length, selection, config, ranking)
+        ranking = ranking.without(set(filter(leans, chosen[:1] if attempt < _OPENERS_TRIED else ranking.ranked)))
+        chosen = _choose(document, options, config, ranking)
     # Where nearly every sentence points back, a clear opening would cost the summary its length.
     return chosen if len(ranking.ranked) >= len(best) else best
 
 
-def _choose(
-    document: ScoredDocument, length: Length, selection: str, config: ModelSettings, ranking: Ranking
-) -> list[int]:
-    ranked = ranking.ranked
-    if not ranked:
+def _choose(document: ScoredDocument, options: Options, config: ModelSettings, ranking: Ranking) -> list[int]:
+    if not ranking.ranked:
         return []
-    if length.max_words is not None:
-        return sorted(_fill_words(document, ranking, length.max_words, selection))
-    count = length.sentences_of(len(document.sentences))
+    ranked, selection = with_leads_first(document, ranking.ranked), options.selection
+    if options.budget:
+        return sorted(_fill(document, Ranking(ranked, ranking.reserve), options.budget, selection))
+    count = options.length.sentences_of(len(document.sentences))
     if count is None:
         return sorted(_own_length(document, ranked, selection, config) or ranked[:1])
     if count >= len(ranked):
@@ -62,9 +69,11 @@ def _choose(
 
 def _own_length(document: ScoredDocument, ranked: list[int], selection: str, config: ModelSettings) -> list[int]:
     count, reference_length = suitable_length(document, ranked, config)
-    most = max(1, len(ranked) - 1)  # a summary of the model's choosing is shorter than its document
+    topics = len(leads(document, ranked))
+    count = max(count, topics)
+    most = max(topics, len(ranked) - 1)  # a summary of the model's choosing is shorter than its document
     if selection == "reader":
-        most = min(most, round(2 + math.sqrt(len(document.ngrams.unigrams) / READER_GROWTH)))
+        most = min(most, round(2 * topics + math.sqrt(len(document.ngrams.unigrams) / READER_GROWTH)))
     if selection in ("trigram", "top"):
         count = min(count, most)
         return list(dict.fromkeys(_take(document, ranked, count, selection) + ranked))[:count]
@@ -88,25 +97,25 @@ def _take(document: ScoredDocument, ranked: list[int], count: int, selection: st
 def _search(
     document: ScoredDocument, ranked: list[int], candidates: int, request: Request, selection: str
 ) -> list[int]:
-    if selection == "reader":
-        return best_for_reader(document, ranked, candidates, request)
-    return best_coverage(document, ranked[:candidates], request)
+    return (best_for_reader if selection == "reader" else best_coverage)(document, ranked, candidates, request)
 
 
-def _fill_words(document: ScoredDocument, ranking: Ranking, max_words: int, selection: str) -> list[int]:
-    sizes = {index: count_words(document.sentences[index]) for index in ranking.ranked + ranking.reserve}
-    fitting = [index for index in ranking.ranked if sizes[index] <= max_words]
+def _fill(document: ScoredDocument, ranking: Ranking, budget: Budget, selection: str) -> list[int]:
+    sizes = {index: budget.size_of(document.sentences[index]) for index in ranking.ranked + ranking.reserve}
+    room = budget.room
+    fitting = [index for index in ranking.ranked if sizes[index] <= room]
     if not fitting:
         has_words = document.ngrams.sentence_lengths > 0
-        short = (index for index in ranking.reserve if has_words[index] and sizes[index] <= max_words)
+        short = (index for index in ranking.reserve if has_words[index] and sizes[index] <= room)
         return [next(short, ranking.ranked[0])]
     # Only good sentences compete, or the last few words would go to any scrap that fits.
-    expected_size = int(np.searchsorted(np.cumsum([sizes[index] for index in fitting]), max_words, "right"))
+    expected_size = int(np.searchsorted(np.cumsum([sizes[index] for index in fitting]), room, "right"))
     count = max(FEWEST_CANDIDATES, _CANDIDATES_PER_PLACE * expected_size)
     costs = [sizes[index] for index in fitting[:count]]
     if selection in ("trigram", "top"):
-        return _down_the_ranking(document.ngrams, fitting[:count], costs, max_words, selection)
-    request = Request(1, expected_size, min(max_words, sum(costs)) / WORDS_PER_REFERENCE_WORD**2, sizes, max_words)
+        return _down_the_ranking(document.ngrams, fitting[:count], costs, room, selection)
+    words = min(1, room / sum(costs)) * sum(count_words(document.sentences[index]) for index in fitting[:count])
+    request = Request(1, expected_size, words / WORDS_PER_REFERENCE_WORD**2, sizes, room)
     return _search(document, fitting, count, request, selection) or fitting[:1]
 
 

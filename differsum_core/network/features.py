@@ -13,7 +13,7 @@ NUM_SENTENCE_FEATURES = 9
 NUM_WORD_FEATURES = 13
 
 
-def saturate(values: Ints | Floats | int, midpoint: float) -> Floats:
+def saturate(values: Ints | Floats | float, midpoint: float) -> Floats:
     """Maps 0..infinity to -2..2, with `midpoint` at zero."""
     return 4 * np.asarray(values) / (values + midpoint) - 2
 

@@ -64,17 +64,20 @@ class InputEncoder:
         # Even so, a SentencePiece vocabulary such as ALBERT's matches them as ordinary pieces.
         self._reserved = set(special.every) - {special.unknown}
 
+    def count_tokens(self, text: str) -> int:
+        return len(self._tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=False))
+
     def sentences_within(self, sentences: Sequence[str], max_tokens: int) -> int:
         """How many opening sentences, and at least one, fit `max_tokens` with their special tokens."""
         by_marker = self.config.pooling == "marker"
-        sizes = [len(ids) + 1 + by_marker for ids, _ in self._tokenize(list(map(_plain, sentences)))]
+        sizes = [len(ids) + 1 + by_marker for ids, _ in self.tokenize(list(map(plain, sentences)))]
         return max(1, int(np.searchsorted(np.cumsum(sizes) + (not by_marker), max_tokens, side="right")))
 
     def encode(self, document: Document, targets: Targets | None = None) -> EncodedDocument:
         """One document's arrays. Training needs its `targets`."""
-        sentences = list(map(_plain, document.sentences))
+        sentences = list(map(plain, document.sentences))
         ngrams = Ngrams.of(sentences)
-        tokenized = self._tokenize(sentences)
+        tokenized = self.tokenize(sentences)
         input_ids, window_lengths, markers, places = self._fill_windows([ids for ids, _ in tokenized])
         lengths = np.array([len(ids) + 1 for ids, _ in tokenized], dtype=np.int64)
         by_marker = self.config.pooling == "marker"
@@ -108,7 +111,7 @@ class InputEncoder:
                 arrays["reference_lengths"] = np.array([len(reference_stems)], dtype=np.float32)
         return EncodedDocument(document, ngrams, arrays)
 
-    def _tokenize(self, sentences: list[str]) -> list[tuple[Sequence[int], Sequence[int]]]:
+    def tokenize(self, sentences: Sequence[str]) -> list[tuple[Sequence[int], Sequence[int]]]:
         """Each sentence's token ids, and the offset at which each token ends."""
         tokenized: list[tuple[Sequence[int], Sequence[int]]] = []
         for start in range(0, len(sentences), _SENTENCES_PER_CALL):
@@ -170,7 +173,7 @@ def collate(documents: Sequence[EncodedDocument]) -> dict[str, np.ndarray]:
     return batch
 
 
-def _plain(sentence: str) -> str:
+def plain(sentence: str) -> str:
     """The sentence as the network reads it, whatever its line breaks and quotation marks."""
     single_spaced = " ".join(sentence.split())
     return single_spaced if single_spaced.isascii() else single_spaced.translate(_PLAIN_CHARACTERS)

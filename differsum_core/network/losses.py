@@ -45,10 +45,10 @@ def ranking_loss(logits: Tensor, labels: Tensor, document_lengths: Tensor) -> Te
     return -group_sum(shares * group_log_softmax(logits, documents, count), documents, count)
 
 
-def gist_loss(log_chances: Tensor, is_gist: Tensor, document_lengths: Tensor) -> Tensor:
+def gist_loss(logits: Tensor, is_gist: Tensor, document_lengths: Tensor) -> Tensor:
     """Any one of the sentences that state the gist will do. A document with none has no loss."""
     documents, count = run_numbers(document_lengths), len(document_lengths)
-    found = group_sum(log_chances.exp() * is_gist, documents, count)
+    found = group_sum(group_log_softmax(logits, documents, count).exp() * is_gist, documents, count)
     return -(found + 1e-6).log() * (group_sum(is_gist, documents, count) > 0)
 
 
@@ -56,3 +56,10 @@ def embedding_loss(embeddings: Tensor, taught: Tensor, teacher: Tensor, document
     """How far the `taught` sentences' embeddings are from the teacher's."""
     distances = 1 - (embeddings[taught] * teacher).sum(1)
     return group_mean(distances, run_numbers(document_lengths)[taught], len(document_lengths))
+
+
+def answer_loss(logits: Tensor, labels: Tensor, query_lengths: Tensor) -> Tensor:
+    """For each query. The sum over sentences makes the chances true ones, and a query with no answer has only that."""
+    queries, count = run_numbers(query_lengths), len(query_lengths)
+    summed = group_sum(F.binary_cross_entropy_with_logits(logits, labels, reduction="none"), queries, count)
+    return summed / group_sum(labels, queries, count).clamp(min=1) + ranking_loss(logits, labels, query_lengths)

@@ -97,7 +97,7 @@ class _Int8Mode(TorchFunctionMode):
 
 
 class Precision:
-    """Gives the context in which to call a model, and keeps its encoder's int8 weights up to date."""
+    """Gives the context in which to call a model, and keeps one encoder's int8 weights up to date."""
 
     def __init__(self) -> None:
         self._weights: dict[int, _Int8Weight] = {}
@@ -105,13 +105,13 @@ class Precision:
     def __reduce__(self) -> tuple[type, tuple[()]]:
         return type(self), ()  # packed weights cannot be pickled, and `datasets.map` pickles a pipeline
 
-    def context(self, model: Any, precision: str) -> AbstractContextManager[Any]:
+    def context(self, encoder: Any, precision: str) -> AbstractContextManager[Any]:
         if precision == "fp32":
             return nullcontext()
         if precision != "int8":
-            return torch.autocast(model.device.type, torch.bfloat16 if precision == "bf16" else torch.float16)
+            return torch.autocast(encoder.device.type, torch.bfloat16 if precision == "bf16" else torch.float16)
         current = {}
-        for weight in (layer.weight for layer in model.encoder.modules() if isinstance(layer, nn.Linear)):
+        for weight in (layer.weight for layer in encoder.modules() if isinstance(layer, nn.Linear)):
             known = self._weights.get(id(weight))
             is_current = known is not None and torch.equal(known.fingerprint, _fingerprint(weight))
             current[id(weight)] = known if known and is_current else _Int8Weight(weight)

@@ -10,7 +10,7 @@ from transformers import AutoTokenizer, BatchFeature, PreTrainedTokenizerBase
 from transformers.utils import CONFIG_NAME, PROCESSOR_NAME
 
 from configuration_differsum import DifferSumConfig
-from differsum_core.batching import document_of
+from differsum_core.jobs import document_of
 from differsum_core.network.inputs import EncodedDocument, InputEncoder, SpecialIds, collate
 from differsum_core.network.labels import targets_of
 from differsum_core.remote_code import write_code

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
+from differsum_core.jobs import checked_query
 from differsum_core.reading.decoding import decode
 from differsum_core.reading.delimited import delimited_rows
 from differsum_core.reading.headers import Row, places_of
@@ -34,10 +35,21 @@ def _parquet_rows(file: IO[bytes], columns: Sequence[str]) -> Iterator[Row]:
 
 def document_input(cell: Any, column: str) -> DocumentInput:
     """A cell as the pipeline takes it. An empty one is a blank document."""
-    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+    if _is_empty(cell):
         return ""
     if isinstance(cell, str):
         return cell
     if isinstance(cell, list) and all(isinstance(sentence, str) for sentence in cell):
         return {"sentences": cell}
     raise ValueError(f"column {column!r} must hold a string or a list of sentences, not {cell!r:.60}")
+
+
+def query_input(cell: Any, name: str) -> str | None:
+    """An empty cell asks nothing, and a number is a topic like any other."""
+    if _is_empty(cell) or (isinstance(cell, str) and not cell.strip()):
+        return None
+    return checked_query(str(cell) if isinstance(cell, int | float) else cell, name)
+
+
+def _is_empty(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, float) and math.isnan(cell))

@@ -52,8 +52,8 @@ _FALSE_BREAK = regex.compile(
 )
 # sentencex knows fewer abbreviations outside English. There, a small letter or a lone initial gives one away.
 _FALSE_BREAK_OUTSIDE_ENGLISH = regex.compile(
-    r"(?<=\p{Lu}.{0,400}\.) \p{Ll}|(?<=(?:^|[ .(-])\p{Lu}\.|\b(?:\p{Ll}\.){2}|\bAv\.)|(?<=\.)[-\p{Lo}]"
-    r"|(?<= \p{Ll}{1,2}\.) \d"
+    r"(?<=\p{Lu}.{0,400}\.) \p{Ll}|(?<=(?:^|[ .(-])\p{Lu}\.|\b(?:\p{Ll}\.){2}|\bAv\.)"
+    r"|(?<=\.)(?!(?<=\.\.\.)\p{Han})[-\p{Lo}]|(?<= \p{Ll}{1,2}\.) \d"
 )
 # Where nouns or titles are capitalised, only the word itself tells "im 19. Jahrhundert" from "wurde 2. Dann".
 _ORDINAL_LANGUAGES = ("de", "tr")
