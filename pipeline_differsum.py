@@ -3,24 +3,19 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from functools import partial
-from itertools import groupby
 from typing import Any
 
-import numpy as np
 import torch
 from transformers import Pipeline
 
-from differsum_core.arrays import Floats
 from differsum_core.batching import batches_of, jobs_in, prefetched
 from differsum_core.choosing.options import Options, check_names
 from differsum_core.choosing.results import Result, ScoredJob, build_result
-from differsum_core.choosing.scores import ScoredDocument, scored_documents
-from differsum_core.choosing.topics import find_topics, merged, split_by_topic
 from differsum_core.jobs import Job, JobInput, JobReader
-from differsum_core.network.encoded_jobs import EncodedJob, EncodedSearch, EncodedSummary, encode_jobs
-from differsum_core.network.inputs import EncodedDocument
+from differsum_core.network.encoded_jobs import EncodedJob, encode_jobs
 from differsum_core.network.precision import Precision, resolve_precision
 from differsum_core.network.processing import DifferSumProcessor
+from differsum_core.network.scoring import Scorer
 from differsum_core.network.search import Progress
 from modeling_differsum import DifferSumModel
 
@@ -46,7 +41,7 @@ class DifferSumPipeline(Pipeline):
             model.to("cpu" if device == -1 else device)
         super().__init__(model.eval(), tokenizer, device=device, **kwargs)
         self.document_processor = DifferSumProcessor(tokenizer, model.config)
-        self._precision, self._search_precision = Precision(), Precision()
+        self._int8_weights = Precision(), Precision()  # the summarizer's encoder, and the search's
         self._options({})
 
     def __call__(  # type: ignore[override]
@@ -79,7 +74,7 @@ class DifferSumPipeline(Pipeline):
         num_workers = self._num_workers if num_workers is None else num_workers
         prepare = prefetched if num_workers or (num_workers is None and not on_cpu) else map
 
-        jobs = jobs_in(inputs, JobReader(settled.query, partial(settled.check, config=self.model.config)))
+        jobs = jobs_in(inputs, self._job_reader(settled))
         results = (
             build_result(scored, settled, self.model.config)
             for batch in prepare(self._encode, batches_of(jobs, *limits))
@@ -102,9 +97,11 @@ class DifferSumPipeline(Pipeline):
         resolve_precision(options.precision, self.model)  # refuses one that this device lacks
         return options
 
+    def _job_reader(self, options: Options) -> JobReader:
+        return JobReader(options.query, partial(options.check, config=self.model.config))
+
     def preprocess(self, input_: JobInput, **options: Any) -> EncodedJob:  # type: ignore[override]
-        settled = self._options(options)
-        return self._encode([JobReader(settled.query, partial(settled.check, config=self.model.config))(input_)])[0]
+        return self._encode([self._job_reader(self._options(options))(input_)])[0]
 
     def _forward(self, input_tensors: EncodedJob, **options: Any) -> ScoredJob:  # type: ignore[override]
         return self._score([input_tensors], self._options(options).precision)[0]
@@ -115,59 +112,6 @@ class DifferSumPipeline(Pipeline):
     def _encode(self, jobs: Sequence[Job]) -> list[EncodedJob]:
         return encode_jobs(jobs, self.document_processor.encoder)
 
-    @torch.inference_mode()
     def _score(self, batch: Sequence[EncodedJob], precision: str, progress: Progress = None) -> list[ScoredJob]:
-        precision = resolve_precision(precision, self.model.eval())
-        summaries = self._score_summaries(
-            [own for own in batch if isinstance(own, EncodedSummary)], precision, progress
-        )
-        answers = (
-            scored
-            for _, shared in groupby(
-                (own for own in batch if isinstance(own, EncodedSearch)), lambda own: own.job.group
-            )
-            for scored in self._score_searches(list(shared), precision, progress)
-        )
-        return [ScoredJob(own.job, next(answers if own.job.query else summaries)) for own in batch]
-
-    def _score_summaries(
-        self, jobs: Sequence[EncodedSummary], precision: str, progress: Progress
-    ) -> Iterator[ScoredDocument]:
-        encode = self.document_processor.encoder.encode
-        for own, whole in zip(jobs, self._run([own.document for own in jobs], precision, progress), strict=True):
-            group = own.job.group
-            topics = find_topics(group, whole)
-            parts = self._run([encode(part.joined) for part in split_by_topic(group, topics)], precision, progress)
-            yield merged(group, whole, topics, parts)
-
-    def _run(self, documents: Sequence[EncodedDocument], precision: str, progress: Progress) -> list[ScoredDocument]:
-        if not documents:
-            return []
-        inputs = self.document_processor.collate(documents).to(self.device)
-        with self._precision.context(self.model.encoder, precision):
-            output = self.model(**inputs, output_hidden_states=False, return_dict=True, progress=progress)
-        arrays = {name: values.cpu().numpy() for name, values in output.items()}
-        _check_finite(arrays["logits"], precision)
-        return list(scored_documents(documents, arrays))
-
-    def _score_searches(
-        self, jobs: Sequence[EncodedSearch], precision: str, progress: Progress
-    ) -> list[ScoredDocument]:
-        """These jobs share their text."""
-        group, text, search = jobs[0].job.group, jobs[0].text, self.model.search
-        assert search is not None, "Options.check refuses a query to a model that has no search"
-        if not group.joined.spans:
-            return [ScoredDocument(group.joined, text.ngrams, np.zeros(0))] * len(jobs)
-        with self._search_precision.context(search.encoder, precision):
-            features, embeddings = search.features(
-                text, [own.query for own in jobs], self.model.get_input_embeddings(), progress
-            )
-        logits = [_check_finite(search.logits(own).cpu().numpy(), precision) for own in features]
-        owners = group.owners if len(group.documents) > 1 else None
-        return [ScoredDocument(group.joined, text.ngrams, own, embeddings=embeddings, owners=owners) for own in logits]
-
-
-def _check_finite(logits: Floats, precision: str) -> Floats:
-    if not np.isfinite(logits).all():
-        raise FloatingPointError(f'The model gave scores that are not finite in {precision}. Try precision="fp32".')
-    return logits
+        precision = resolve_precision(precision, self.model)
+        return Scorer(self.model.eval(), self.document_processor, *self._int8_weights, precision, progress)(batch)

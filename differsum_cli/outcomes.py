@@ -12,7 +12,8 @@ import torch
 from differsum import DifferSumPipeline
 from differsum_core.reading.tables import query_input
 from differsum_core.text.blocks import HEADINGS
-from differsum_core.text.document import Document
+from differsum_core.text.document import Document, check_size
+from differsum_core.text.groups import GROUP_NAME
 
 from .failures import describe
 from .sources import Source
@@ -55,12 +56,13 @@ def outcomes_of(
 
 def outcomes_together(summarize: DifferSumPipeline, sources: Iterator[Source], **options: Any) -> Iterator[Outcome]:
     """A failure for each source that cannot be read, and then one summary of the rest."""
-    read = []
+    read, characters = [], 0
     for source in sources:
         if isinstance(document := _read(source), str):
             yield document
         else:
             read.append((source, document))
+            check_size(characters := characters + len(document.text), GROUP_NAME)
     if read:
         (result,) = summarize({"documents": [document for _, document in read]}, **options)
         name = read[0][0].name + f" and {len(read) - 1:,} more" * (len(read) > 1)

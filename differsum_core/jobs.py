@@ -55,7 +55,7 @@ class JobReader:
         if self._latest is None or self._latest[0] != key:
             if len(sources) > 1:
                 check_size(sum(len(source) for source in sources if isinstance(source, str)), GROUP_NAME)
-            self._latest = key, Group.of(list(map(document_of, sources, names)))
+            self._latest = key, Group.of(map(document_of, sources, names))
         return self._latest[1]
 
 

@@ -12,7 +12,7 @@ from differsum.own_modules import SOURCE_FOLDER
 from differsum_core.remote_code import flat_code, write_code
 
 CORE = [path for path in (SOURCE_FOLDER / "differsum_core").rglob("*.py") if path.stem != "__init__"]
-NEED_TORCH = {"centrality", "losses", "packing", "precision", "processing", "search", "token_states"}
+NEED_TORCH = {"centrality", "losses", "packing", "precision", "processing", "scoring", "search", "token_states"}
 
 
 def test_the_core_imports_neither_torch_nor_transformers():

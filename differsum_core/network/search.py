@@ -73,6 +73,13 @@ class _ReadQuery:
     words: Tensor  # their word embeddings, likewise
     weights: Tensor  # high for tokens that few sentences hold; they add up to one
 
+    def token_matches(self, states: Tensor, word_cosines: Tensor, owners: Tensor) -> Tensor:
+        """`(sentences, 4)`: how near each sentence's nearest tokens are to the query's tokens, and to all of it."""
+        cosines = torch.cat([states @ self.states.T, word_cosines, states @ self.embedding[:, None]], dim=1)
+        best = group_max(cosines.float(), owners, int(owners[-1]) + 1)
+        in_context, as_words = best[:, :-1].chunk(2, dim=1)
+        return torch.stack([in_context @ self.weights, as_words @ self.weights, in_context.mean(1), best[:, -1]], 1)
+
 
 class DifferSumSearch(nn.Module):
     """Its encoder has no word embeddings of its own, and is lent the summarizer's."""
@@ -108,26 +115,12 @@ class DifferSumSearch(nn.Module):
             ids, spellings = self._tensor(piece.ids).unique(return_inverse=True)
             vocabulary = F.normalize(words(ids).float())
             for query, found in zip(asked, matches, strict=True):
-                similarities = torch.cat(
-                    [
-                        states @ query.states.T,
-                        (vocabulary @ query.words.T)[spellings],
-                        states @ query.embedding[:, None],
-                    ],
-                    1,
-                )
-                best = group_max(similarities.float(), owners, len(piece.sentence_windows))
-                in_context, as_words = best[:, :-1].chunk(2, dim=1)
-                found[own, :4] = torch.stack(
-                    [in_context @ query.weights, as_words @ query.weights, in_context.mean(1), best[:, -1]], 1
-                )
+                found[own, :4] = query.token_matches(states, (vocabulary @ query.words.T)[spellings], owners)
         centre = embeddings.sum(0) / (count + 5)  # what the whole text is about tells no sentence from another
         centred = F.normalize(embeddings - centre)
         for query, found in zip(asked, matches, strict=True):
-            found[:, 4], found[:, 5] = (
-                embeddings @ query.embedding,
-                centred @ F.normalize(query.embedding - centre, dim=0),
-            )
+            found[:, 4] = embeddings @ query.embedding
+            found[:, 5] = centred @ F.normalize(query.embedding - centre, dim=0)
         each = (
             search_features(text, query, found.cpu().numpy()) for query, found in zip(queries, matches, strict=True)
         )

@@ -1,6 +1,6 @@
 """Several documents laid end to end, so that one summary can be chosen from all of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -24,8 +24,12 @@ class Group:
     numbers: Sequence[int]
 
     @classmethod
-    def of(cls, documents: Sequence[Document]) -> "Group":
-        check_size(sum(len(document.text) for document in documents), GROUP_NAME)
+    def of(cls, given: Iterable[Document]) -> "Group":
+        """Stops reading as soon as the documents pass a limit together."""
+        documents, characters = [], 0
+        for document in given:
+            documents.append(document)
+            check_size(characters := characters + len(document.text), GROUP_NAME)
         within_limit((span for document in documents for span in document.spans), GROUP_NAME)
         numbers = sorted(range(len(documents)), key=lambda number: (documents[number].text, documents[number].spans))
         return cls([documents[number] for number in numbers] or [Document.of("")], numbers or [0])
