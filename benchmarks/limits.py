@@ -16,17 +16,20 @@ from pathlib import Path
 CAP = 4 * 2**30
 
 
-def chinese(size: int) -> str:
+def chinese(size: int, sentence: int = 30) -> str:
     chance = random.Random(0)
-    return "".join("。" if place % 30 == 29 else chr(chance.randrange(0x4E00, 0x5600)) for place in range(size))
+    return "".join(
+        "。" if place % sentence == sentence - 1 else chr(chance.randrange(0x4E00, 0x5600)) for place in range(size)
+    )
 
 
 FILES: dict[str, Callable[[], str]] = {
     "chinese-500k.txt": lambda: chinese(500_000),
     "chinese-5m.txt": lambda: chinese(5_000_000),
+    "chinese-5m-long-sentences.txt": lambda: chinese(5_000_000, 55),
     "one-word-sentences-5m.txt": lambda: "Yes. " * 1_000_000,
     "one-word-lines-5m.txt": lambda: "Yes\n\n" * 1_000_000,
-    "199k-sentences.txt": lambda: "".join(f"Boat {number} left. " for number in range(199_000)),
+    "99k-sentences.txt": lambda: "".join(f"Boat {number} left. " for number in range(99_000)),
 }
 
 

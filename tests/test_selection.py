@@ -135,8 +135,8 @@ def test_a_long_summary_skips_a_rewording_that_shares_half_its_words():
     assert select(document, Length(6), "reader", CONFIG) == [0, 2, 3, 4, 5, 6]
 
 
-@pytest.mark.parametrize(("level", "expected"), [(0, [0]), (-3, [5])])
+@pytest.mark.parametrize(("level", "expected"), [(2, [0]), (-3, [5])])
 def test_a_reader_follows_the_scores_where_they_are_high_and_rouge_where_they_are_low(level, expected):
     sentences = [f"Word{n}a word{n}b word{n}c word{n}d word{n}e." for n in range(12)]
-    document = scored(sentences, sentences[5], level - 0.3 * np.arange(12).clip(0, 4))
+    document = scored(sentences, sentences[5], level - 0.6 * np.arange(12).clip(0, 4))
     assert select(document, Length(1), "reader", CONFIG) == expected

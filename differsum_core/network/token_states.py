@@ -12,7 +12,7 @@ MOST_HELD_VALUES = 200_000_000  # 800 MB, or about half a million tokens of the 
 
 
 class TokenStates:
-    """Indexed like a `(tokens, width)` tensor. States past the memory limit are computed again when asked for."""
+    """Indexed like a `(tokens, width)` tensor. Past the memory limit, states are computed when asked for."""
 
     def __init__(
         self, encode: Callable[[Tensor, Tensor], Tensor], inputs: Tensor, window_lengths: Tensor, width: int
@@ -21,11 +21,11 @@ class TokenStates:
         self._encode, self._inputs, self._lengths = encode, inputs, window_lengths
         self._ends = window_lengths.cumsum(0)
         # A gradient needs every state anyway.
-        held = window_lengths if torch.is_grad_enabled() else window_lengths[self._ends <= MOST_HELD_VALUES // width]
-        self._held = encode(inputs[: int(held.sum())], held)
+        is_held = torch.is_grad_enabled() or len(inputs) * width <= MOST_HELD_VALUES
+        self._held = encode(inputs, window_lengths) if is_held else None
 
     def __getitem__(self, places: Tensor) -> Tensor:
-        if len(self._held) == len(self._inputs) or bool((places < len(self._held)).all()):
+        if self._held is not None:
             return F.embedding(places, self._held)
         windows, owners = torch.searchsorted(self._ends, places, right=True).unique(return_inverse=True)
         lengths = self._lengths[windows]

@@ -18,7 +18,7 @@ from differsum_core.text.structure import complete, read_plain_marks
 from differsum_core.text.words import Span
 
 # Together, these keep a document under 4 GB of memory.
-MAX_CHARACTERS, MAX_LINES, MAX_SENTENCES = 5_000_000, 600_000, 200_000
+MAX_CHARACTERS, MAX_LINES, MAX_SENTENCES = 5_000_000, 600_000, 100_000
 _UNNAMED = "The document"
 
 Item = TypeVar("Item")
