@@ -24,9 +24,8 @@ def chinese(size: int, sentence: int = 30) -> str:
 
 
 FILES: dict[str, Callable[[], str]] = {
-    "chinese-500k.txt": lambda: chinese(500_000),
+    "chinese-1500k.txt": lambda: chinese(1_580_000, 16),
     "chinese-5m.txt": lambda: chinese(5_000_000),
-    "chinese-5m-long-sentences.txt": lambda: chinese(5_000_000, 55),
     "one-word-sentences-5m.txt": lambda: "Yes. " * 1_000_000,
     "one-word-lines-5m.txt": lambda: "Yes\n\n" * 1_000_000,
     "99k-sentences.txt": lambda: "".join(f"Boat {number} left. " for number in range(99_000)),

@@ -212,3 +212,12 @@ def test_what_two_documents_say_is_said_once_unless_their_facts_differ():
         "Brodie runs the ferry to the island.",
     ]
     assert answered(sentences, [2, 1, 1, 1, 1, 1], owners=range(6)) == [0, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    "inputs", ["今天天气很好。" * 2, {"sentences": ["今天天气很好。"] * 2}, {"documents": ["今天天气很好。"] * 2}]
+)
+def test_words_are_limited_however_they_are_given(summarize, inputs, monkeypatch):
+    monkeypatch.setattr("differsum_core.text.document.MAX_WORDS", 11)
+    with pytest.raises(ValueError, match="over 11 words"):
+        summarize(inputs)

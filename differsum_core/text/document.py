@@ -15,10 +15,10 @@ from differsum_core.text.language import language_of
 from differsum_core.text.layout import find_blocks
 from differsum_core.text.sentences import split_sentences
 from differsum_core.text.structure import complete, read_plain_marks
-from differsum_core.text.words import Span
+from differsum_core.text.words import WORD, Span
 
 # Together, these keep a document under 4 GB of memory.
-MAX_CHARACTERS, MAX_LINES, MAX_SENTENCES = 5_000_000, 600_000, 100_000
+MAX_CHARACTERS, MAX_WORDS, MAX_LINES, MAX_SENTENCES = 5_000_000, 1_500_000, 600_000, 100_000
 _UNNAMED = "The document"
 
 Item = TypeVar("Item")
@@ -86,6 +86,7 @@ class Document:
     @classmethod
     def of_blocks(cls, text: str, blocks: list[Block], name: str = _UNNAMED) -> "Document":
         """Completes the blocks' structure, and splits them into sentences."""
+        check_words([text], name)
         language = language_of(text)
         spans = (span for passage in _passages(blocks) for span in split_sentences(text, *passage, language))
         document = cls(text, blocks, within_limit(spans, name))
@@ -98,6 +99,7 @@ class Document:
         if not is_list or not all(isinstance(sentence, str) for sentence in sentences):
             raise TypeError(f'{name}\'s "sentences" must be a list of strings.')
         check_size(sum(map(len, sentences)) + len(sentences) - 1, name)
+        check_words(sentences, name)
         starts = accumulate((len(sentence) + 1 for sentence in sentences), initial=0)
         spans = within_limit(((start, start + len(own)) for own, start in zip(sentences, starts, strict=False)), name)
         text, blocks = " ".join(sentences), [Block(*span) for span in spans]
@@ -123,6 +125,13 @@ def check_size(characters: int, name: str) -> None:
         raise ValueError(
             f"{name} has {characters:,} characters, and the limit is {MAX_CHARACTERS:,}. Summarize it in parts."
         )
+
+
+def check_words(texts: Sequence[str], name: str) -> None:
+    """Memory goes by words, and in an unspaced script every letter is one."""
+    words = (word for text in texts for word in WORD.finditer(text))
+    if sum(map(len, texts)) > MAX_WORDS and next(islice(words, MAX_WORDS, None), None):
+        raise ValueError(f"{name} has over {MAX_WORDS:,} words, which is the limit. Summarize it in parts.")
 
 
 def within_limit(sentences: Iterable[Item], name: str) -> list[Item]:

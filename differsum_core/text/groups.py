@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from differsum_core.arrays import Ints, occurrence_ranks
-from differsum_core.text.document import Document, check_size, within_limit
+from differsum_core.text.document import Document, check_size, check_words, within_limit
 
 GROUP_NAME, _GAP = "The group of documents", "\n\n"
 
@@ -30,6 +30,7 @@ class Group:
         for document in given:
             documents.append(document)
             check_size(characters := characters + len(document.text), GROUP_NAME)
+        check_words([document.text for document in documents] if len(documents) > 1 else [], GROUP_NAME)
         within_limit((span for document in documents for span in document.spans), GROUP_NAME)
         numbers = sorted(range(len(documents)), key=lambda number: (documents[number].text, documents[number].spans))
         return cls([documents[number] for number in numbers] or [Document.of("")], numbers or [0])
