@@ -30,10 +30,8 @@ class Columns:
     questions_column: str | None = None
 
     def __post_init__(self) -> None:
-        if (
-            len(given := [f"--{flag}" for flag in ("picks", "query_column", "questions_column") if getattr(self, flag)])
-            > 1
-        ):
+        given = [f"--{flag}" for flag in ("picks", "query_column", "questions_column") if getattr(self, flag)]
+        if len(given) > 1:
             raise ValueError(f"{' and '.join(given)} conflict. Give one of them.")
 
     @property
@@ -48,9 +46,8 @@ class Columns:
     def required(self) -> dict[str, str]:
         """Each column that must exist, with the flag that asks for it."""
         flags = ["file_column" if self.file_column else "text_column"]
-        flags += (
-            [] if self.picks or self.questions_column else ["label_column" if self.label_column else "summary_column"]
-        )
+        if not (self.picks or self.questions_column):
+            flags.append("label_column" if self.label_column else "summary_column")
         flags += [flag for flag in ("weight_column", "query_column", "questions_column") if getattr(self, flag)]
         return {getattr(self, flag): flag for flag in flags} | {name: "picks" for name in LABELS if self.picks}
 

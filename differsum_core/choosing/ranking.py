@@ -63,10 +63,8 @@ class Ranking:
 def _readable_logits(document: ScoredDocument) -> Floats:
     """Scraps score well in a meeting and say little, and a very long sentence holds a little of everything."""
     lengths = document.ngrams.sentence_lengths
-    shortness, longness = (
-        lengths.clip(1, _FULL_SENTENCE) / _FULL_SENTENCE,
-        lengths.clip(_LONG_SENTENCE) / _LONG_SENTENCE,
-    )
+    shortness = lengths.clip(1, _FULL_SENTENCE) / _FULL_SENTENCE
+    longness = lengths.clip(_LONG_SENTENCE) / _LONG_SENTENCE
     return document.logits + np.log(shortness) - 2 * np.log(longness)
 
 
