@@ -46,7 +46,11 @@ class DifferSumConfig(PretrainedConfig):
         summary_sentences: The default summary length of a model without a coverage head.
         trained_document_words: The length of a long training document. Past it, default summaries grow.
         int8_on_cpu: Whether the pipeline runs the encoder in int8 by default. Measure before setting it.
+        english_only: Whether to warn of text in another language.
         format_version: The checkpoint format.
+
+    Raises:
+        ValueError: A value is out of range, or the checkpoint is from a later release than this one.
     """
 
     model_type = "differsum"
@@ -81,6 +85,7 @@ class DifferSumConfig(PretrainedConfig):
         reads_structure: bool | None = None,
         layout_gist: bool = False,
         search_layers: int = 0,
+        english_only: bool = False,
         **kwargs: Any,
     ) -> None:
         if format_version > FORMAT_VERSION:
@@ -114,6 +119,7 @@ class DifferSumConfig(PretrainedConfig):
         self.summary_sentences = summary_sentences
         self.trained_document_words = trained_document_words
         self.int8_on_cpu = int8_on_cpu
+        self.english_only = english_only
         self.format_version = FORMAT_VERSION if self.reads_structure or search_layers else format_version
         self._check_values()
         super().__init__(**{**kwargs, "custom_pipelines": self.pipelines_type(copy.deepcopy(_PIPELINES))})
@@ -131,6 +137,7 @@ class DifferSumConfig(PretrainedConfig):
             "class_weighted",
             "coverage_head",
             "int8_on_cpu",
+            "english_only",
         ):
             if not isinstance(getattr(self, name), bool):
                 raise ValueError(f"{name} must be true or false, not {getattr(self, name)!r}.")

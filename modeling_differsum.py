@@ -4,7 +4,6 @@ Tensors are packed: a batch's tokens, words and sentences each lie end to end, w
 """
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -18,6 +17,7 @@ from transformers.utils import ModelOutput
 
 from configuration_differsum import DifferSumConfig
 from differsum_core.network.centrality import NUM_CENTRALITIES, centralities
+from differsum_core.network.engine import Progress
 from differsum_core.network.features import NUM_SENTENCE_FEATURES, NUM_WORD_FEATURES
 from differsum_core.network.losses import (
     COUNT_LEVELS,
@@ -33,28 +33,33 @@ from differsum_core.network.packing import (
     group_log_softmax,
     group_mean,
     group_sum,
+    in_pieces,
     map_runs,
+    row_numbers,
     run_numbers,
     run_positions,
     split_runs,
 )
+from differsum_core.network.padding import token_budget
 from differsum_core.network.search import DifferSumSearch
 from differsum_core.network.structure_features import FULL_SENTENCE_FEATURE, NUM_STRUCTURE_FEATURES
-from differsum_core.network.token_states import TokenStates
+from differsum_core.network.token_states import TokenStates, encode_windows
 from differsum_core.remote_code import copy_licence
 
 _GIST_LOSS_WEIGHT, _EMBEDDING_LOSS_WEIGHT = 0.5, 5.0
 PADDING_LOGIT = -1e4
-# A CPU is fastest on work that fits its cache; an accelerator needs much more to stay busy.
-CPU_TOKEN_BUDGET, ACCELERATOR_TOKEN_BUDGET = 1536, 65536
-_PIECE = 8192  # tokens or words at a time above the encoder, so that a book's are never all in memory
+_USE_THE_PROCESSOR = (
+    "DifferSum reads sentences, which a tokenizer does not find. Use the processor: "
+    "model(**AutoProcessor.from_pretrained(checkpoint)(text))."
+)
 
 ProcessorInput = Any  # a tensor that the processor supplies whenever the model's config needs it
 
 
 @dataclass
 class DifferSumOutput(ModelOutput):
-    """
+    """What the model says of a batch. A field is None when the model lacks the head that gives it.
+
     Attributes:
         loss: The mean of `document_losses`, when labels are given.
         logits: `(documents, most sentences)`. The sigmoid is a sentence's score, and zero on padding.
@@ -84,10 +89,6 @@ def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
 
 
-def _token_budget(device: torch.device) -> int:
-    return CPU_TOKEN_BUDGET if device.type == "cpu" else ACCELERATOR_TOKEN_BUDGET
-
-
 class DifferSumPooling(nn.Module):
     """Eq. 2: s_i = 1/N sum_j (W_0 u_ij) u_ij. Marker pooling has one token a sentence and no weights."""
 
@@ -97,8 +98,8 @@ class DifferSumPooling(nn.Module):
         self.weigh = nn.Linear(self.width, 1) if config.pooling == "weighted" else None
 
     def forward(self, tokens: TokenStates, pooled_tokens: Tensor, pooled_lengths: Tensor) -> Tensor:
-        sums = torch.zeros(len(pooled_lengths), self.width, device=pooled_tokens.device)
-        for places, owners in zip(pooled_tokens.split(_PIECE), run_numbers(pooled_lengths).split(_PIECE), strict=True):
+        sums = torch.zeros(pooled_lengths.shape[0], self.width, device=pooled_tokens.device)
+        for places, owners in in_pieces(pooled_tokens, run_numbers(pooled_lengths)):
             states = tokens[places]
             if self.weigh is not None:
                 states = states * self.weigh(states.to(self.weigh.weight.dtype)).float()
@@ -132,7 +133,7 @@ class DifferSumContext(nn.Module):
         # Detached, so that only the teacher shapes the embedding.
         cosines = centralities(embeddings.detach(), is_full, sentence_headings, document_lengths)
         layout = torch.cat([structure_features, cosines], dim=1).to(dtype)
-        has_heading = sentence_headings != torch.arange(len(sentences), device=sentences.device)
+        has_heading = sentence_headings != row_numbers(sentences)
         heading = F.embedding(sentence_headings, self.heading(sentences)) * has_heading[:, None]
         return self.features(layout) + heading, embeddings, layout
 
@@ -185,7 +186,7 @@ class DifferSumDocumentEncoder(nn.Module):
         if self.features is not None:
             sentences = sentences + self.features(features.to(dtype))
         blocks = split_runs(document_lengths, self.block_size)
-        budget = _token_budget(sentences.device)
+        budget = token_budget(self.width, sentences.device.type == "cpu", "documents")
         return map_runs(self._attend, sentences, blocks, budget, self.width, self.block_size).to(dtype)
 
 
@@ -205,7 +206,7 @@ class DifferSumAmplifier(nn.Module):
         signal = sentences
         if self.subtracts:
             documents = run_numbers(document_lengths)
-            others = group_sum(sentences, documents, len(document_lengths))[documents] - sentences
+            others = group_sum(sentences, documents, document_lengths.shape[0])[documents] - sentences
             others = others / (document_lengths[documents, None] - 1).clamp(min=1)  # Eq. 6
             signal = sentences - others.to(sentences.dtype)
         return self.gain(signal) + sentences
@@ -228,9 +229,7 @@ class DifferSumCoverageHead(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """Each word's logits, for its stem's levels and then for its bigram, and each sentence's log length."""
         dtype, context, pieces = sentences.dtype, self.sentence(sentences), []
-        for pairs, owners, features in zip(
-            word_tokens.split(_PIECE), word_sentences.split(_PIECE), word_features.split(_PIECE), strict=True
-        ):
+        for pairs, owners, features in in_pieces(word_tokens, word_sentences, word_features):
             hidden = self.word_pair(tokens[pairs].flatten(1).to(dtype))
             hidden = hidden + F.embedding(owners, context) + self.features(features.to(dtype))
             pieces.append(self.output(F.gelu(hidden)))
@@ -238,7 +237,13 @@ class DifferSumCoverageHead(nn.Module):
 
 
 class DifferSumModel(PreTrainedModel):
-    """Scores every sentence of each document. `DifferSumProcessor` makes its input."""
+    """Scores every sentence of each document. `DifferSumProcessor` makes its input, and the pipeline chooses from it.
+
+    Load one with `AutoModel.from_pretrained(checkpoint)`.
+
+    Args:
+        config: The network's settings. A model that is made from a config alone has random weights.
+    """
 
     config: DifferSumConfig
     config_class = DifferSumConfig
@@ -288,6 +293,7 @@ class DifferSumModel(PreTrainedModel):
             nn.init.zeros_(module.bias)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
+        """Writes the weights, the config, the code and any licence notice. Save the processor to the same folder."""
         Path(save_directory).mkdir(parents=True, exist_ok=True)
         copy_licence(self.name_or_path, Path(save_directory))
         super().save_pretrained(save_directory, *args, **kwargs)
@@ -303,25 +309,39 @@ class DifferSumModel(PreTrainedModel):
         self.config.encoder_config.vocab_size = self.encoder.config.vocab_size
         return embeddings
 
-    def _encode(
-        self, inputs: Tensor, window_lengths: Tensor, layers: int, progress: Callable[[int], Any] | None
-    ) -> Tensor:
-        """Eq. 1, on ids or embeddings. Returns the states of the last `layers` layers, side by side."""
-
-        def encode_padded(windows: Tensor, mask: Tensor) -> Tensor:
-            given = {"inputs_embeds" if windows.is_floating_point() else "input_ids": windows}
-            output = self.encoder(
-                **given, attention_mask=mask.long(), output_hidden_states=layers > 1, return_dict=True
-            )
-            if progress is not None:
-                progress(int(mask.sum()))
-            last = output.last_hidden_state
-            return torch.cat([*output.hidden_states[:-1], last], dim=2) if layers > 1 else last
-
-        width = layers * self.config.encoder_config.hidden_size
-        return map_runs(
-            encode_padded, inputs, window_lengths, _token_budget(inputs.device), width, self.config.window_size
+    def _encode(self, inputs: Tensor, window_lengths: Tensor, progress: Progress, all_layers: bool = False) -> Tensor:
+        """Eq. 1, on windows that lie end to end."""
+        width, layers = self.config.encoder_config.hidden_size, self.config.encoder_config.num_hidden_layers
+        encode = partial(encode_windows, self.encoder, all_layers=all_layers, progress=progress)
+        budget, total_width = (
+            token_budget(width, inputs.device.type == "cpu"),
+            width * (layers + 1 if all_layers else 1),
         )
+        return map_runs(encode, inputs, window_lengths, budget, total_width, self.config.window_size)
+
+    def _read_tokens(
+        self, inputs: Tensor | None, window_lengths: Tensor | None, keeps_layers: bool, progress: Progress
+    ) -> tuple[TokenStates | Tensor, tuple[Tensor, ...] | None]:
+        """The last layer's states, and every layer's if they are to be kept."""
+        if inputs is None or window_lengths is None:
+            raise ValueError(_USE_THE_PROCESSOR)
+        width = self.config.encoder_config.hidden_size
+        if not keeps_layers:
+            return TokenStates(partial(self._encode, progress=progress), inputs, window_lengths, width), None
+        layers = self._encode(inputs, window_lengths, progress, all_layers=True).split(width, 1)
+        return layers[-1], layers
+
+    def _amplified(self, sentences: Tensor, document_lengths: Tensor) -> list[Tensor]:
+        """The sentences after each of the K iterations."""
+        iterations = [sentences]
+        for _ in range(self.config.num_iterations):
+            iterations.append(self.amplifier(iterations[-1], document_lengths))
+        return iterations[1:]
+
+    def _gist_opinions(self, sentences: Tensor, layout: Tensor | None, sentence_features: Tensor) -> list[Tensor]:
+        """Each sentence's logit, from each gist head that the model has."""
+        opinions = [] if self.gist is None else [self.gist(sentences)[:, 0].float()]
+        return opinions if self.layout_gist is None else [*opinions, self.layout_gist(layout, sentence_features)]
 
     def _idle_search(self) -> Tensor | float:
         """A loss of zero: data-parallel training waits for a gradient on every weight that is not frozen."""
@@ -359,7 +379,8 @@ class DifferSumModel(PreTrainedModel):
         output_attentions: bool | None = None,
         output_hidden_states: bool | None = None,
         return_dict: bool | None = None,
-        progress: Callable[[int], Any] | None = None,
+        progress: Progress = None,
+        token_states: Tensor | None = None,
     ) -> DifferSumOutput | tuple[Any, ...]:
         """Scores a batch from `DifferSumProcessor`. Only the coverage head reads words and n-grams.
 
@@ -388,27 +409,28 @@ class DifferSumModel(PreTrainedModel):
             output_attentions: Refused, since each window has a matrix of its own.
             output_hidden_states, return_dict: As in other models. The config holds the defaults.
             progress: Called with a number of tokens, each time that the encoder has read some.
+            token_states: `(tokens, width)`: the encoder's output, where it has been run already.
+
+        Returns:
+            A `DifferSumOutput`, or its values as a tuple. It has a loss when `labels` are given.
+
+        Raises:
+            ValueError: The input is from a tokenizer and not the processor, or attentions are asked for.
         """
-        config, inputs = self.config, input_ids if inputs_embeds is None else inputs_embeds
-        is_tokenized = attention_mask is not None or token_type_ids is not None
-        if inputs is None or window_lengths is None or document_lengths is None or is_tokenized:
-            raise ValueError(
-                "DifferSum reads sentences, which a tokenizer does not find. Use the processor: "
-                "model(**AutoProcessor.from_pretrained(checkpoint)(text))."
-            )
+        config = self.config
+        if document_lengths is None or attention_mask is not None or token_type_ids is not None:
+            raise ValueError(_USE_THE_PROCESSOR)
         if output_attentions:
             raise ValueError(
                 "DifferSum reads many windows, and has no one attention matrix. Call model.encoder on one."
             )
 
-        width, hidden_states = config.encoder_config.hidden_size, None
-        encode = partial(self._encode, progress=progress)
-        tokens: TokenStates | Tensor
-        if config.output_hidden_states if output_hidden_states is None else output_hidden_states:
-            hidden_states = encode(inputs, window_lengths, config.encoder_config.num_hidden_layers + 1).split(width, 1)
-            tokens = hidden_states[-1]
-        else:
-            tokens = TokenStates(partial(encode, layers=1), inputs, window_lengths, width)  # Eq. 1
+        tokens: TokenStates | Tensor | None = token_states
+        hidden_states = None
+        if tokens is None:
+            keeps_layers = config.output_hidden_states if output_hidden_states is None else output_hidden_states
+            inputs = input_ids if inputs_embeds is None else inputs_embeds
+            tokens, hidden_states = self._read_tokens(inputs, window_lengths, bool(keeps_layers), progress)  # Eq. 1
         sentences = self.pooling(tokens, pooled_tokens, pooled_lengths)  # Eq. 2
         context, embeddings, layout = 0.0, None, None
         if self.context is not None:
@@ -416,37 +438,33 @@ class DifferSumModel(PreTrainedModel):
                 sentences, structure_features, sentence_headings, document_lengths
             )
         sentences = self.document_encoder(sentences, sentence_features, context, document_lengths)  # Eq. 3
-        iterations = []
-        for _ in range(config.num_iterations):
-            sentences = self.amplifier(sentences, document_lengths)  # Eq. 10
-            iterations.append(self.classifier(sentences)[:, 0].float())  # Eq. 11, before the sigmoid
+        iterations = self._amplified(sentences, document_lengths)  # Eq. 10
+        sentences = iterations[-1]
+        logits = torch.stack([self.classifier(own)[:, 0].float() for own in iterations])  # Eq. 11, before the sigmoid
 
-        mask = torch.arange(int(document_lengths.max()), device=inputs.device) < document_lengths[:, None]
-        documents, count = run_numbers(document_lengths), len(document_lengths)
-        unigrams = bigrams = log_lengths = gists = losses = None
-        if labels is not None:
-            losses = sentence_loss(torch.stack(iterations), labels[mask], document_lengths, config.class_weighted)
-        if self.gist is not None and embeddings is not None:
-            opinions = [self.gist(sentences)[:, 0].float()]
-            opinions += [] if self.layout_gist is None else [self.layout_gist(layout, sentence_features)]
-            gists = group_log_softmax(torch.stack(opinions).mean(0), documents, count)
-            if labels is not None and losses is not None:
-                if teacher_embeddings is None:  # a loss of zero: data-parallel training waits for every gradient
-                    taught_sentences, teacher_embeddings = documents[:0], embeddings[:0]
-                losses = (
-                    losses
-                    + ranking_loss(iterations[-1], labels[mask], document_lengths)
-                    + _GIST_LOSS_WEIGHT * sum(gist_loss(own, gist_targets, document_lengths) for own in opinions)
-                    + _EMBEDDING_LOSS_WEIGHT
-                    * embedding_loss(embeddings, taught_sentences, teacher_embeddings, document_lengths)
-                )
+        documents, count = run_numbers(document_lengths), document_lengths.shape[0]
+        mask = torch.arange(int(document_lengths.max()), device=sentences.device) < document_lengths[:, None]
+        opinions = self._gist_opinions(sentences, layout, sentence_features)
+        gists = group_log_softmax(torch.stack(opinions).mean(0), documents, count) if opinions else None
+        unigrams = bigrams = log_lengths = losses = None
         if self.coverage is not None:
             words, lengths = self.coverage(tokens, sentences, word_tokens, word_sentences, word_features)
             # Every occurrence of an n-gram has a say in its logit.
             unigrams = group_mean(words[:, :-1], word_unigrams, int(document_unigrams.sum()))
             bigrams = group_mean(words[:, -1], word_bigrams, int(document_bigrams.sum()))
             log_lengths = group_mean(lengths, documents, count)
-            if losses is not None:
+
+        if labels is not None:
+            losses = sentence_loss(logits, labels[mask], document_lengths, config.class_weighted)
+            if embeddings is not None:
+                losses = (
+                    losses
+                    + ranking_loss(logits[-1], labels[mask], document_lengths)
+                    + _GIST_LOSS_WEIGHT * sum(gist_loss(own, gist_targets, document_lengths) for own in opinions)
+                    + _EMBEDDING_LOSS_WEIGHT
+                    * embedding_loss(embeddings, taught_sentences, teacher_embeddings, document_lengths)
+                )
+            if unigrams is not None and bigrams is not None and log_lengths is not None:
                 losses = losses + (reference_lengths > 0) * config.coverage_loss_weight * config.num_iterations * (
                     unigram_loss(unigrams, reference_unigrams, word_unigrams, document_unigrams)
                     + 2 * bigram_loss(bigrams, reference_bigrams, document_bigrams)
@@ -455,7 +473,7 @@ class DifferSumModel(PreTrainedModel):
 
         output = DifferSumOutput(
             loss=None if losses is None else (losses * document_weights).mean() + self._idle_search(),
-            logits=iterations[-1].new_full(mask.shape, PADDING_LOGIT).masked_scatter(mask, iterations[-1]),
+            logits=logits.new_full(mask.shape, PADDING_LOGIT).masked_scatter(mask, logits[-1]),
             sentence_mask=mask,
             document_losses=None if losses is None else losses * document_weights,
             unigram_logits=unigrams,

@@ -1,6 +1,7 @@
 import runpy
 import shutil
 from pathlib import Path
+from typing import Any
 
 from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
@@ -8,15 +9,20 @@ from setuptools.command.build_py import build_py
 ROOT = Path(__file__).parent
 
 
-class BuildWithWholeCheckpoint(build_py):
-    """Gives the bundled checkpoint its code and its card, as any saved folder has them."""
+def names_in(module: str) -> dict[str, Any]:
+    """A core module's names, without the package's dependencies."""
+    return runpy.run_path(str(ROOT / "differsum_core" / f"{module}.py"))
+
+
+class BuildWithWholeCheckpoints(build_py):
+    """Gives each bundled checkpoint its code and its card, as any saved folder has them."""
 
     def run(self) -> None:
         super().run()
-        if not self.editable_mode:
-            checkpoint = Path(self.build_lib, "differsum", "checkpoint")
-            runpy.run_path(str(ROOT / "differsum_core" / "remote_code.py"))["write_code"](checkpoint)
-            shutil.copyfile(ROOT / "model_card.md", checkpoint / "README.md")
+        for source, card in {} if self.editable_mode else names_in("bundled")["CARDS"].items():
+            checkpoint = Path(self.build_lib, "differsum", Path(source).name)
+            names_in("remote_code")["write_code"](checkpoint)
+            shutil.copyfile(ROOT / card, checkpoint / "README.md")
 
 
 TRAIN = ["accelerate>=1.12", "datasets>=4.7", "evaluate>=0.4.6", "rouge-score-rs>=0.2.1", "pyyaml>=6", "sumy>=0.11"]
@@ -34,14 +40,15 @@ DOCUMENTS = [
     "trafilatura>=2.3",
     "webvtt-py>=0.5.1",
 ]
+EXPORT = ["onnx>=1.18", "onnxscript>=0.7"]
 LANGCHAIN, LLAMA_INDEX = ["langchain-core>=1.0"], ["llama-index-core>=0.14"]
 TEST = ["fpdf2", "hypothesis", "peft", "pytest", "python-docx", "rouge-score", "tensorboard"]
 LINT = ["mypy", "ruff", "types-PyYAML", "types-regex", "types-setuptools", "types-tqdm"]
-BENCHMARKS = ["matplotlib", "python-docx", "rouge-metric", "rouge-score"]
+BENCHMARKS = ["fpdf2", "matplotlib", "python-docx", "rouge-metric", "rouge-score"]
 
 setup(
     name="differsum",
-    version=runpy.run_path(str(ROOT / "differsum_core" / "settings.py"))["VERSION"],
+    version=names_in("settings")["VERSION"],
     description="Extractive summarization for Hugging Face: verbatim sentences with offsets, at any length",
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
@@ -50,7 +57,7 @@ setup(
     py_modules=["configuration_differsum", "modeling_differsum", "pipeline_differsum", "train_accelerate"],
     packages=find_packages(include=["differsum*"]),
     package_data={
-        "differsum": ["py.typed", "sample.txt", "card_template.md", "checkpoint/*"],
+        "differsum": ["py.typed", "sample.txt", "card_template.md", "*checkpoint/*", "*checkpoint/graphs/*"],
         "differsum_core": ["py.typed"],
         "differsum_cli": ["page.html"],
     },
@@ -58,9 +65,12 @@ setup(
         "chardet>=7.7",
         "jinja2>=3.1",
         "numpy>=1.26",
+        "onnxruntime>=1.24",
         "pystemmer>=2.2",
         "regex",
+        "safetensors",
         "sentencex>=1.0.32",
+        "tokenizers",
         "torch>=2.9",
         "tqdm",
         "transformers>=5.17,<6",
@@ -68,12 +78,13 @@ setup(
     extras_require={
         "train": TRAIN,
         "documents": DOCUMENTS,
+        "export": EXPORT,
         "langchain": LANGCHAIN,
         "llama-index": LLAMA_INDEX,
-        "test": TRAIN + DOCUMENTS + LANGCHAIN + LLAMA_INDEX + TEST,
+        "test": TRAIN + DOCUMENTS + EXPORT + LANGCHAIN + LLAMA_INDEX + TEST,
         "lint": LINT,
         "benchmarks": TRAIN + DOCUMENTS + BENCHMARKS,
     },
     entry_points={"console_scripts": ["differsum = differsum_cli.__main__:main"]},
-    cmdclass={"build_py": BuildWithWholeCheckpoint},
+    cmdclass={"build_py": BuildWithWholeCheckpoints},
 )

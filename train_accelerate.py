@@ -11,7 +11,6 @@ from datetime import timedelta
 from pathlib import Path
 
 import datasets
-import numpy as np
 import transformers
 from accelerate import Accelerator
 from accelerate.utils import GradientAccumulationPlugin, InitProcessGroupKwargs, set_seed
@@ -20,14 +19,16 @@ from tqdm.auto import tqdm
 from differsum.publishing import prepare_repository, publish
 from differsum.training.batches import UpdatePlan
 from differsum.training.checkpoints import Checkpoints, run_settings
-from differsum.training.examples import load_examples
+from differsum.training.examples import describe_training_text, load_examples
 from differsum.training.export import export
 from differsum.training.initial_model import load_initial_model
 from differsum.training.matches import with_matches
 from differsum.training.optimization import apply_update, check_finite, make_optimizer, validation_loss
 from differsum.training.options import TrainingOptions, parse_options
 from differsum.training.output_folder import check_output_folder, find_state
-from differsum.training.teacher import with_teacher
+from differsum.training.score_teacher import with_teachers_scores
+from differsum.training.sentence_teacher import with_teachers_embeddings
+from differsum_core.bundled import checkpoint_of
 from differsum_core.remote_code import copy_licence
 
 
@@ -58,13 +59,16 @@ def train(options: TrainingOptions) -> None:
         network.encoder.set_attn_implementation("eager")  # the fused kernel's bf16 gradient is several times slower
     with accelerator.main_process_first():
         train_set, validation_set = load_examples(options, processor, quiet=not is_main)
+        if options.score_teacher:
+            train_set = with_teachers_scores(train_set, checkpoint_of(options.score_teacher), accelerator.device)
         if options.embedding_teacher:
-            train_set = with_teacher(train_set, options.embedding_teacher, network.config, accelerator.device)
+            train_set = with_teachers_embeddings(
+                train_set, options.embedding_teacher, network.config, accelerator.device
+            )
         if options.trains_search:
             network.to(accelerator.device)
             train_set, validation_set = (with_matches(own, network, processor) for own in (train_set, validation_set))
-    if "trained_document_words" not in options.config_values() and not options.trains_search:
-        network.config.trained_document_words = int(np.percentile(train_set["words"], 99))
+    describe_training_text(network.config, train_set, options)
 
     plan = UpdatePlan(
         train_set,

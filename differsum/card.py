@@ -8,13 +8,13 @@ from typing import Any
 from huggingface_hub import ModelCard
 from huggingface_hub.repocard_data import EvalResult
 
+from differsum_core.bundled import CARDS
 from differsum_core.remote_code import LICENCE_FILES
 
 from .evaluation import MODEL, format_report
 from .own_modules import SOURCE_FOLDER
 from .public_names import LOCAL_PREFIX
 from .records import SCORES_FILE, TRAINING_FILE, read_record
-from .registration import DEFAULT_CHECKPOINT
 
 CARD_FILE = "README.md"
 _START, _END = "<!-- figures: written by differsum -->", "<!-- end of figures -->"
@@ -23,9 +23,11 @@ _TEMPLATE = Path(__file__).with_name("card_template.md")
 
 
 def card_path(folder: Path) -> Path:
-    """In a source tree, the bundled checkpoint's card lies at the top. A build copies it into the folder."""
-    is_bundled = folder.resolve() == Path(DEFAULT_CHECKPOINT).resolve()
-    return SOURCE_FOLDER / "model_card.md" if is_bundled and not (folder / CARD_FILE).exists() else folder / CARD_FILE
+    """In a source tree, a bundled checkpoint's card lies at the top. A build copies it into the folder."""
+    for checkpoint, card in CARDS.items():
+        if folder.resolve() == Path(checkpoint).resolve() and not (folder / CARD_FILE).exists():
+            return SOURCE_FOLDER / card
+    return folder / CARD_FILE
 
 
 def has_other_readme(folder: Path) -> bool:

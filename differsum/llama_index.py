@@ -7,7 +7,17 @@ from .retrieval import SENTENCES_KEY, Trimmer
 
 
 class DifferSumPostprocessor(Trimmer, BaseNodePostprocessor):
-    """Trims retrieved nodes to verbatim sentences, and drops those that keep none. `Trimmer` has the options."""
+    """Trims retrieved nodes to verbatim sentences, and drops those that keep none.
+
+    Args:
+        model: A folder, a Hub id or a pipeline. By default, the bundled English checkpoint.
+        max_tokens: The most tokens that all the kept texts may have, joined by spaces.
+        count_tokens: Takes a string and returns its number of tokens. By default, the model's tokenizer counts.
+        num_sentences: Or, how many sentences to keep. With no length, only what bears on the query is kept.
+
+    Raises:
+        pydantic.ValidationError: An argument is unknown, or of the wrong type.
+    """
 
     @classmethod
     def class_name(cls) -> str:

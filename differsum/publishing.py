@@ -9,10 +9,12 @@ from pathlib import Path
 from huggingface_hub import HfApi
 
 from configuration_differsum import DifferSumConfig
-from differsum_core.remote_code import LICENCE_FILES, write_code
+from differsum_core.graphs.manifest import GRAPHS_FOLDER, Manifest
+from differsum_core.remote_code import ENDPOINT_FILES, LICENCE_FILES, write_code
+from differsum_core.settings import WEIGHTS_FILE
 
 from .card import CARD_FILE, render_card
-from .records import SCORES_FILE, TRAINING_FILE, WEIGHTS_FILE, read_record, write_record
+from .records import SCORES_FILE, TRAINING_FILE, read_record, write_record
 
 # Only these leave the machine: a run's folder may also hold states, logs and the user's data.
 _REQUIRED_FILES = ("config.json", WEIGHTS_FILE, "tokenizer.json", "tokenizer_config.json")
@@ -66,7 +68,19 @@ def publish(folder: Path, repo_id: str, public: bool = False) -> str:
             if record := read_record(folder, name):
                 write_record(Path(staging), name, record)
         write_code(Path(staging))
+        _copy_graphs(folder, Path(staging))
         Path(staging, CARD_FILE).write_text(render_card(folder, repo_id), encoding="utf-8")
         with _hub_errors(repo_id):
-            HfApi().upload_folder(repo_id=repo_id, folder_path=staging, commit_message="Upload DifferSum model")
+            api = HfApi()
+            owners = [name for name in ENDPOINT_FILES if api.file_exists(repo_id, name)]  # they may have been edited
+            api.upload_folder(
+                repo_id=repo_id, folder_path=staging, ignore_patterns=owners, commit_message="Upload DifferSum model"
+            )
     return repo_id
+
+
+def _copy_graphs(folder: Path, staging: Path) -> None:
+    if manifest := Manifest.read(folder):
+        (staging / GRAPHS_FOLDER).mkdir()
+        for name in manifest.files:
+            shutil.copyfile(folder / GRAPHS_FOLDER / name, staging / GRAPHS_FOLDER / name)

@@ -11,15 +11,16 @@ from typing import Any
 
 import torch
 
+from differsum_core.settings import WEIGHTS_FILE
+
 from .public_names import without_file_names
 
 TRAINING_FILE, SCORES_FILE = "training.json", "scores.json"
-WEIGHTS_FILE = "model.safetensors"
 _DISTINCT_SETTINGS = ("num_sentences", "max_words", "max_tokens", "ratio", "selection", "queries")
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
+def file_digest(path: Path | str) -> str:
+    with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 

@@ -1,20 +1,17 @@
 """Makes the model and its task known to transformers."""
 
 import logging
-from pathlib import Path
 from typing import Any
 
 from transformers import AutoConfig, AutoModel, AutoProcessor
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from configuration_differsum import DifferSumConfig
+from differsum_core.bundled import DEFAULT_CHECKPOINT
 from differsum_core.network.processing import DifferSumProcessor
 from differsum_core.settings import TASK
 from modeling_differsum import DifferSumModel
 from pipeline_differsum import DifferSumPipeline
-
-DEFAULT_CHECKPOINT = str(Path(__file__).parent / "checkpoint")
-SAMPLE_ARTICLE = str(Path(__file__).parent / "sample.txt")
 
 
 class _ServedByThisPackage(dict[str, Any]):

@@ -8,10 +8,9 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 from transformers import pipeline
 
+from differsum_core.bundled import DEFAULT_CHECKPOINT
 from differsum_core.settings import TASK
 from pipeline_differsum import DifferSumPipeline
-
-from .registration import DEFAULT_CHECKPOINT
 
 SENTENCES_KEY = "differsum_sentences"
 _OPTIONS = ("max_tokens", "count_tokens", "num_sentences")
@@ -23,14 +22,7 @@ def _pipeline_of(model: str) -> DifferSumPipeline:
 
 
 class Trimmer(BaseModel):
-    """The options that both classes take.
-
-    Attributes:
-        model: A folder, a Hub id or a pipeline.
-        max_tokens: The most tokens that all the kept texts may have, joined by spaces.
-        count_tokens: Counts a string's tokens. The default is the model's tokenizer.
-        num_sentences: Or, how many sentences to keep. With no length, only what bears on the query is kept.
-    """
+    """What both classes share. They document the options."""
 
     model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
 

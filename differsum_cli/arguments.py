@@ -3,9 +3,24 @@
 import argparse
 import codecs
 from pathlib import Path
+from typing import Any
 
+from differsum_core.bundled import checkpoint_of
 from differsum_core.reading.formats import DOCUMENT_FORMATS, OUTPUT_FORMATS, TABLE_FORMATS
-from differsum_core.settings import PRECISIONS, SELECTIONS
+from differsum_core.settings import LENGTH_OPTIONS, PRECISIONS, SELECTIONS
+
+
+def summary_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The flags that are the pipeline's options too."""
+    given = {name: getattr(args, name, None) for name in (*LENGTH_OPTIONS, "selection", "query", "by_section")}
+    return {name: value for name, value in given.items() if value is not None and value is not False}
+
+
+def checkpoint_named(model: str | None) -> str:
+    """The folder or Hub id that `--model` stands for."""
+    if model and model.startswith((".", "/")) and not Path(model).is_dir():
+        raise ValueError(f"--model {model} is not a folder.")
+    return checkpoint_of(model)
 
 
 def _count(text: str) -> int:
@@ -34,7 +49,9 @@ class _Parser(argparse.ArgumentParser):
         self.flag("--max_tokens", "or, the most of the model's tokens", type=_count, metavar="N")
         self.flag("--ratio", "or, its share of the sentences", type=float, metavar="R")
         self.flag("--selection", "default: the checkpoint's", choices=SELECTIONS)
-        self.flag("--device", "such as cpu or cuda:0 (default: the best there is)")
+        self.flag(
+            "--device", "such as cpu or cuda:0 (default: the CPU if the model has graphs, or else the best there is)"
+        )
         self.flag("--precision", "the number format", choices=PRECISIONS, default="auto")
         self.flag("--batch_size", "documents in a batch (default: by their length)", type=_count, metavar="N")
         self.flag("--encoding", "the input's text encoding (default: detected)", type=_encoding)
@@ -49,7 +66,7 @@ def make_parser() -> argparse.ArgumentParser:
         "inputs", nargs="*", metavar="PATH", help="files and folders; - or none reads standard input"
     )
     summarize.flag("--sample", "summarize the sample article", action="store_true")
-    summarize.flag("--model", "a folder or a Hub id (default: the bundled checkpoint)")
+    summarize.flag("--model", "default, fast, a folder or a Hub id (without it: default for English, else fast)")
     summarize.summary_flags()
     summarize.flag(
         "--by_section", "give an outline, with a sentence or two under each main heading", action="store_true"
@@ -75,10 +92,11 @@ def make_parser() -> argparse.ArgumentParser:
         "--cite", "in text, follow each sentence with its page, time, speaker and section", action="store_true"
     )
     summarize.flag("--all_sentences", "in JSON, add the text and every sentence's score", action="store_true")
+    summarize.flag("--workers", "processes for a long job (default: one a core, up to 8)", type=_count, metavar="N")
     summarize.flag("--quiet", "show no progress bar", action="store_true")
 
     evaluate = commands.add_parser("evaluate", help="score a model beside baselines, with ROUGE or a reader's picks")
-    evaluate.flag("--model", "folders or Hub ids; several are averaged (default: the bundled checkpoint)", nargs="+")
+    evaluate.flag("--model", "default, fast, folders or Hub ids; several are averaged", nargs="+")
     evaluate.flag("--baselines_only", "score no model", action="store_true")
     evaluate.flag("--dataset_name", "a Hub id, a local folder, or nyt:FOLDER")
     evaluate.flag("--dataset_config_name", "the dataset's configuration")
@@ -103,6 +121,9 @@ def make_parser() -> argparse.ArgumentParser:
     evaluate.flag("--json", "print the report as JSON", action="store_true")
     evaluate.flag("--save", "add the report to the model folder's card", action="store_true")
     evaluate.flag("--data_name", "what the card calls the data (default: a Hub id, or a code for local data)")
+
+    export = commands.add_parser("export", help="add ONNX graphs to a model folder, so that it runs without torch")
+    export.add_argument("folder", type=Path)
 
     publish = commands.add_parser("publish", help="upload a model folder to the Hub")
     publish.add_argument("folder", type=Path)

@@ -23,11 +23,13 @@ from differsum.pick_evaluation import compare_picks
 from differsum.public_names import public_name
 from differsum.query_evaluation import BM25, bm25_summaries, compare_answers
 from differsum.records import add_scores, describe_hardware
-from differsum_core.choosing.options import LENGTH_OPTIONS, Length
+from differsum_core.choosing.options import Length
 from differsum_core.network.precision import resolve_precision
+from differsum_core.settings import LENGTH_OPTIONS
 from differsum_core.text.words import count_words
 
-from .loading import load_pipeline, summary_options
+from .arguments import summary_options
+from .pipelines import load_pipeline
 
 
 def run(args: argparse.Namespace) -> int:

@@ -10,10 +10,10 @@ from pathlib import Path
 from differsum_core.settings import VERSION
 
 from .outcomes import Outcome
-from .sources import STANDARD_INPUT
+from .sources import is_pipe
 from .writers import Summarized
 
-_CHANGE_NO_RESULT = ("quiet", "overwrite", "batch_size", "device")
+_CHANGE_NO_RESULT = ("quiet", "overwrite", "batch_size", "device", "workers")
 
 
 def job_digest(args: argparse.Namespace, paths: list[str]) -> str:
@@ -21,9 +21,7 @@ def job_digest(args: argparse.Namespace, paths: list[str]) -> str:
 
     One summary of everything has no part that is done before the rest.
     """
-    if args.together or any(
-        path == STANDARD_INPUT or (os.path.exists(path) and not os.path.isfile(path)) for path in paths
-    ):
+    if args.together or any(map(is_pipe, paths)):
         return os.urandom(16).hex()
     files = [*map(Path, paths), *(sorted(Path(args.model).glob("*.*")) if args.model else [])]
     stamps = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]

@@ -16,6 +16,8 @@ from differsum_core.reading.formats import DOCUMENT_FORMATS, TABLE_FORMATS
 from differsum_core.reading.tables import document_input, read_rows
 from differsum_core.text.document import DocumentInput
 
+from .failures import describe
+
 STANDARD_INPUT = "-"
 _FORMATS = DOCUMENT_FORMATS | TABLE_FORMATS
 
@@ -55,6 +57,11 @@ def _visible_files(top: str) -> list[str]:
     return sorted(found + [error.filename for error in errors])
 
 
+def is_pipe(path: str) -> bool:
+    """Such a source can be read only once, and only by this process."""
+    return path == STANDARD_INPUT or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path))
+
+
 def table_format(path: str, args: argparse.Namespace) -> str | None:
     kind = args.input_format or TABLE_FORMATS.get(Path(path).suffix.lower())
     return kind if kind in TABLE_FORMATS.values() else None
@@ -69,7 +76,7 @@ def sources_in(paths: list[str], args: argparse.Namespace) -> Iterator[Source]:
         try:
             yield from _table_sources(path, kind, args)
         except Exception as error:  # each format's library has errors of its own
-            yield Source(path, partial(_fail, error))
+            yield Source(path, partial(_fail, describe(error, "documents")))
 
 
 def _open(path: str) -> IO[bytes]:
@@ -91,7 +98,7 @@ def _table_sources(path: str, kind: str, args: argparse.Namespace) -> Iterator[S
         number = 0
         for number, row in enumerate(rows, 1):
             if isinstance(row, ValueError):
-                yield Source(path, partial(_fail, row), {"row": number})
+                yield Source(path, partial(_fail, describe(row, "documents")), {"row": number})
             else:
                 place = {"row": number} | ({"id": _plain_id(row[1])} if args.id_column else {})
                 query = row[-1] if args.query_column else None
@@ -105,5 +112,5 @@ def _plain_id(value: Any) -> Any:
     return json.loads(json.dumps(value, default=str), parse_constant=lambda name: None)
 
 
-def _fail(error: Exception) -> DocumentInput:
-    raise error
+def _fail(message: str) -> DocumentInput:
+    raise ValueError(message)

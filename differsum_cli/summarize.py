@@ -13,13 +13,14 @@ from typing import IO, Any
 
 from tqdm import tqdm
 
-from differsum import SAMPLE_ARTICLE
+from differsum_core.bundled import SAMPLE_ARTICLE
 
-from . import output_file, writers
+from . import output_file, workers, writers
 from .journal import Journal, job_digest
-from .loading import load_pipeline
-from .outcomes import Outcome, from_first_process, join_processes, outcomes_of, outcomes_together
-from .sources import STANDARD_INPUT, expand_paths, sources_in, table_format
+from .models import Models
+from .outcomes import Outcome, Work
+from .ranks import Ranks
+from .sources import STANDARD_INPUT, expand_paths, is_pipe, sources_in, table_format
 from .writers import Summarized, one_line
 
 _BAR_DELAY = 2  # seconds
@@ -28,37 +29,47 @@ Writer = Callable[[Iterable[Summarized], IO[str]], None]
 
 
 def run(args: argparse.Namespace) -> int:
-    rank, world_size = join_processes(args)
-    kind = output_file.format_of(args.output, args.format)
-    paths = _input_paths(args, world_size, quiet=rank > 0)
-    summarize = load_pipeline(args.model, args)
+    ranks = Ranks.join(args)
+    args.format = output_file.format_of(args.output, args.format)
+    paths = _input_paths(args, ranks.count, quiet=ranks.own > 0)
+    models = Models(args, workers.thread_limit())
+    models.check()
 
-    is_file = args.output and not output_file.is_stream(args.output)
-    journal = Journal(args.output, job_digest(args, paths)) if is_file and rank == 0 else None
-    done = from_first_process(journal.done if journal else 0, world_size)
-    sources = islice(sources_in(paths, args), done, None)
-    options = {"query": args.query, "return_all_sentences": args.all_sentences or kind == "html"}
-    if args.together:
-        work = partial(outcomes_together, summarize, sources, **options)
-    else:
-        work = partial(outcomes_of, summarize, sources, rank, world_size, **options)
-    if rank > 0:
-        deque(work(), maxlen=0)
-        return 0
-
-    has_tables = any(table_format(path, args) for path in paths)
-    has_several = has_tables or len(paths) > 1 or paths[0] not in _given_inputs(args)
-    write = _writer(kind, has_several and not args.together, args.cite)
+    keeps_journal = args.output and not output_file.is_stream(args.output) and ranks.own == 0
+    journal = Journal(args.output, job_digest(args, paths)) if keeps_journal else None
+    done = ranks.gather(journal.done if journal else 0)[0]
     failures: list[str] = []
-    with _progress_bar(None if has_tables or args.together else len(paths) - done, args.quiet) as (bar, count_tokens):
-        outcomes = _reported(work(progress=count_tokens), failures, bar)
-        if journal is None:
-            _write(write, outcomes, partial(_open_stream, args.output))
+    with _progress_bar(args, paths, done, ranks) as (bar, count_tokens):
+        outcomes = _outcomes(Work(args, models, count_tokens), paths, done, ranks)
+        if ranks.own > 0:
+            deque(outcomes, maxlen=0)
         else:
-            _resume(journal, outcomes, failures)
-            _write(write, journal.outcomes(), partial(output_file.replacing, args.output, kind == "text"))
-            journal.remove()
+            _deliver(_reported(outcomes, failures, bar), args, _writer(args, paths), journal, failures)
     return 1 if failures else 0
+
+
+def _outcomes(work: Work, paths: list[str], done: int, ranks: Ranks) -> Iterator[Outcome]:
+    """Those of all the sources after the first `done`."""
+    sources = islice(sources_in(paths, work.args), done, None)
+    if work.args.together:
+        return work.together(sources)
+    # A table's rows are read here and handed out, but a worker opens a document itself.
+    has_pipe = any(is_pipe(path) and not table_format(path, work.args) for path in paths)
+    if ranks.count == 1 and work.models.runs_without_torch and not has_pipe:
+        return workers.outcomes_of(work, sources)
+    return ranks.outcomes(work, sources)
+
+
+def _deliver(
+    outcomes: Iterator[Outcome], args: argparse.Namespace, write: Writer, journal: Journal | None, failures: list[str]
+) -> None:
+    """A stream is written as the work goes. A file is written at the end, from the journal."""
+    if journal is None:
+        _write(write, outcomes, partial(_open_stream, args.output))
+        return
+    _resume(journal, outcomes, failures)
+    _write(write, journal.outcomes(), partial(output_file.replacing, args.output, args.format == "text"))
+    journal.remove()
 
 
 def _given_inputs(args: argparse.Namespace) -> list[str]:
@@ -75,7 +86,7 @@ def _input_paths(args: argparse.Namespace, world_size: int, quiet: bool) -> list
         raise ValueError("Several processes cannot share standard input or output. Give files, and --output.")
     if args.together and (world_size > 1 or args.query_column):
         raise ValueError("--together makes one summary, so it takes one process and no --query_column.")
-    if args.query_column and not any(table_format(path, args) for path in paths):
+    if args.query_column and not _has_tables(args, paths):
         raise ValueError("--query_column names a column of a table. For documents, use --query.")
     if args.output:
         output_file.check_replaceable(args.output, paths, STANDARD_INPUT in paths, args.overwrite)
@@ -84,15 +95,20 @@ def _input_paths(args: argparse.Namespace, world_size: int, quiet: bool) -> list
     return paths
 
 
-def _writer(kind: str, with_names: bool, with_citations: bool) -> Writer:
+def _has_tables(args: argparse.Namespace, paths: list[str]) -> bool:
+    return any(table_format(path, args) for path in paths)
+
+
+def _writer(args: argparse.Namespace, paths: list[str]) -> Writer:
+    has_several = _has_tables(args, paths) or len(paths) > 1 or paths[0] not in _given_inputs(args)
     by_kind: dict[str, Writer] = {
-        "text": partial(writers.write_text, with_names=with_names, with_citations=with_citations),
+        "text": partial(writers.write_text, with_names=has_several and not args.together, with_citations=args.cite),
         "jsonl": writers.write_json_lines,
         "json": writers.write_json,
         "csv": writers.write_csv,
         "html": writers.write_page,
     }
-    return by_kind[kind]
+    return by_kind[args.format]
 
 
 def _resume(journal: Journal, outcomes: Iterator[Outcome], failures: list[str]) -> None:
@@ -131,9 +147,12 @@ def _tell(message: str) -> None:
 
 
 @contextmanager
-def _progress_bar(total: int | None, quiet: bool) -> Iterator[tuple["tqdm[Any]", Callable[[int], None]]]:
+def _progress_bar(
+    args: argparse.Namespace, paths: list[str], done: int, ranks: Ranks
+) -> Iterator[tuple["tqdm[Any]", Callable[[int], None]]]:
     """Counts documents, and also tokens, so that it moves within a book."""
-    tokens = 0
+    total = None if _has_tables(args, paths) or args.together else len(paths) - done
+    quiet, tokens = args.quiet or ranks.own > 0, 0
 
     def count(read: int) -> None:
         nonlocal tokens

@@ -2,11 +2,25 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set, Sized
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from differsum_core.jobs import Job, JobReader
 
 Prepared = TypeVar("Prepared")
+
+
+class BatchLimits(NamedTuple):
+    jobs: int
+    characters: int | None
+
+    @classmethod
+    def of(cls, batch_size: int | None, on_cpu: bool) -> "BatchLimits":
+        """Without a `batch_size`, batches are filled by their length."""
+        if batch_size is None:
+            return cls(64, 131_072) if on_cpu else cls(512, 1_048_576)
+        if not isinstance(batch_size, int) or batch_size < 1:
+            raise ValueError(f"batch_size must be a whole number of at least 1, not {batch_size!r}.")
+        return cls(batch_size, None)
 
 
 def jobs_in(inputs: Any, job_of: JobReader) -> Iterable[Job]:
@@ -24,19 +38,19 @@ def jobs_in(inputs: Any, job_of: JobReader) -> Iterable[Job]:
     return list(jobs) if isinstance(inputs, Sized) else jobs
 
 
-def batches_of(jobs: Iterable[Job], most_jobs: int, most_characters: int | None) -> Iterator[list[Job]]:
+def batches_of(jobs: Iterable[Job], limits: BatchLimits) -> Iterator[list[Job]]:
     """Queries about the same documents stay together, however long those are, and so share one reading."""
     batch: list[Job] = []
     characters = 0
     try:
         for job in jobs:
             if not batch or job.query is None or job.group is not batch[-1].group:
-                if most_characters and characters >= most_characters:
+                if limits.characters and characters >= limits.characters:
                     yield batch
                     batch, characters = [], 0
                 characters += job.group.characters
             batch.append(job)
-            if len(batch) == most_jobs:
+            if len(batch) == limits.jobs:
                 yield batch
                 batch, characters = [], 0
     except Exception:

@@ -1,4 +1,4 @@
-"""Writes what travels with saved weights: their notice, and the code to load them without this package.
+"""Writes what travels with saved weights: their notice, and the code to load and serve them without this package.
 
 transformers imports remote code only from flat siblings, so each module that the model and the pipeline reach is
 written as `NAME_differsum.py`, with its imports rewritten. `setup.py` uses this too, so it imports nothing else.
@@ -8,8 +8,10 @@ import re
 from pathlib import Path
 
 LICENCE_FILES = ("LICENSE-APACHE", "NOTICE")
+ENDPOINT_FILES = ("handler.py", "requirements.txt")
+_REQUIREMENTS = ("pystemmer>=2.2", "sentencex>=1.0.32", "torch>=2.9", "transformers>=5.17,<6")
 _HERE = Path(__file__)
-_ENTRY_MODULES = ("modeling_differsum", "pipeline_differsum")
+_ENTRY_MODULES = ("modeling_differsum", "pipeline_differsum", "differsum_core.endpoint")
 _OWN_IMPORT = re.compile(r"(?m)^( *)from (differsum_core[\w.]+|\w+_differsum) import")
 
 
@@ -29,7 +31,7 @@ def flat_code() -> dict[str, str]:
             pending += [imported for _, imported in _OWN_IMPORT.findall(source)]
     # transformers fetches only files that it sees imported, and a model that is saved again needs them all.
     sources[_flat_name(_HERE.stem)] += "\n\nif False:  # makes transformers fetch these files too\n" + "".join(
-        f"    from .{module} import __doc__\n" for module in _ENTRY_MODULES
+        f"    from .{_flat_name(module)} import __doc__\n" for module in _ENTRY_MODULES
     )
     return {f"{name}.py": source for name, source in sources.items()}
 
@@ -37,8 +39,14 @@ def flat_code() -> dict[str, str]:
 def write_code(folder: Path) -> None:
     if folder.resolve() == _HERE.resolve().parents[1]:
         raise ValueError(f"{folder} holds DifferSum's own source, which saving would replace. Give another folder.")
-    for name, source in flat_code().items():
+    code = flat_code()
+    for name, source in code.items():
         (folder / name).write_text(source, encoding="utf-8")
+    for name, text in zip(
+        ENDPOINT_FILES, (code["endpoint_differsum.py"], "\n".join(_REQUIREMENTS) + "\n"), strict=True
+    ):
+        if not (folder / name).exists():  # a file of so common a name may be the user's own
+            (folder / name).write_text(text, encoding="utf-8")
 
 
 def copy_licence(source: str | None, folder: Path) -> None:

@@ -4,8 +4,10 @@ from typing import Protocol
 
 VERSION = "0.3.0"
 TASK = "extractive-summarization"
+WEIGHTS_FILE = "model.safetensors"
 COVERAGE_SELECTIONS = ("reader", "coverage")  # these need a coverage head
 SELECTIONS = (*COVERAGE_SELECTIONS, "trigram", "top")
+LENGTH_OPTIONS = ("num_sentences", "max_words", "ratio", "max_tokens")
 PRECISIONS = ("auto", "fp32", "int8", "bf16", "fp16")
 
 
@@ -20,3 +22,5 @@ class ModelSettings(Protocol):
     selection: str
     summary_sentences: int
     trained_document_words: int
+    int8_on_cpu: bool
+    english_only: bool

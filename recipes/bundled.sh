@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trains the bundled checkpoint into runs/search. Run it again to go on after a stop.
+# Trains the default checkpoint into runs/search. Run it again to go on after a stop.
 #   recipes/bundled.sh CORPORA
 set -euo pipefail
 recipes=$(dirname "$0")
@@ -10,9 +10,4 @@ for stage in broad real picks; do
     python "$recipes/structured_data.py" "$corpora" data "$stage"
 done
 python "$recipes/search_data.py" "$corpora" data
-for stage in news mixed broad real picks search; do
-    if [ ! -f "runs/$stage/training.json" ]; then
-        accelerate launch -m differsum.train --recipe "$recipes/$stage.yaml" --output_dir "runs/$stage" \
-            --resume_from_checkpoint latest
-    fi
-done
+"$recipes/stages.sh" news mixed broad real picks search

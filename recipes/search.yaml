@@ -1,6 +1,8 @@
 # The last stage of the bundled checkpoint: it gains a search for queries. Its summaries do not change.
 model_name_or_path: runs/picks
 search_encoder: sentence-transformers/all-MiniLM-L6-v2
+config_overrides:
+  english_only: true
 dataset_name: data/search
 file_column: file
 questions_column: questions

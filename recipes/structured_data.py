@@ -9,6 +9,7 @@ import argparse
 import html
 import io
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -88,17 +89,17 @@ def text_rows(name: str, rows: Dataset, put_back_share: float, random: np.random
         yield {"article": "\n\n".join(blocks), "highlights": summary, "weight": LONG_WEIGHTS.get(name, 1.0)}
 
 
-def news_rows(stories: Dataset, count: int, random: np.random.Generator) -> Iterator[Row]:
-    """The Daily Mail's, laid out in three ways, so that no layout means news."""
-    drawn = (
-        row
-        for row in plain_rows(stories.shuffle(generator=random))
-        if "cnn" not in " ".join(row["article"][:3]).lower()
-    )
-    for _, row in zip(range(count), drawn, strict=False):
-        break_share = random.choice([0.0, 0.4, 1.0])
-        gaps = np.where(random.random(len(row["article"])) < break_share, "\n\n", " ")
-        yield row | {"article": "".join(sentence + gap for sentence, gap in zip(row["article"], gaps, strict=True))}
+def laid_out(row: Row, random: np.random.Generator) -> Row:
+    """A story's sentences as text, in one of three layouts, so that no layout means news."""
+    break_share = random.choice([0.0, 0.4, 1.0])
+    gaps = np.where(random.random(len(row["article"])) < break_share, "\n\n", " ")
+    return row | {"article": "".join(sentence + gap for sentence, gap in zip(row["article"], gaps, strict=True))}
+
+
+def daily_mail_rows(stories: Dataset, count: int, random: np.random.Generator) -> list[Row]:
+    rows = plain_rows(stories.shuffle(generator=random))
+    drawn = (row for row in rows if "cnn" not in " ".join(row["article"][:3]).lower())
+    return [laid_out(row, random) for row in islice(drawn, count)]
 
 
 def review_rows(rows: Dataset, random: np.random.Generator) -> Iterator[Row]:
@@ -153,6 +154,10 @@ def as_page(blocks: list[Block], texts: list[str]) -> str:
     return "\n\n".join(f"<{tag}>{html.escape(' '.join(words))}</{tag.split()[0]}>" for tag, words in elements)
 
 
+def table_of(rows: list[Row]) -> Dataset:
+    return Dataset.from_list([{name: row.get(name) for name in FEATURES} for row in rows], FEATURES)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path)
@@ -165,7 +170,7 @@ def main() -> None:
     def load(name: str) -> Any:
         return load_corpus(str(args.corpora / name), None, ["article", "highlights"])
 
-    train = list(news_rows(load("cnndm")["train"], DAILY_MAIL_STORIES[args.stage], random))
+    train = daily_mail_rows(load("cnndm")["train"], DAILY_MAIL_STORIES[args.stage], random)
     validation: list[Row] = []
     for name, (broad_count, real_count, put_back_share) in CORPORA.items():
         splits = load(name)
@@ -182,10 +187,7 @@ def main() -> None:
     if args.stage == "picks":
         train += review_rows(load("multi_document/fewsum")["train"], random)
 
-    def table(rows: list[Row]) -> Dataset:
-        return Dataset.from_list([{name: row.get(name) for name in FEATURES} for row in rows], FEATURES)
-
-    save(args.output / args.stage, table(train), table(validation))
+    save(args.output / args.stage, table_of(train), table_of(validation))
 
 
 if __name__ == "__main__":

@@ -110,7 +110,7 @@ def test_push_then_load_by_repo_id(flags, tmp_path):
     files = hub.repos["team/second"]["files"]
     assert {name for name in files if not name.endswith("_differsum.py")} == {
         *("README.md", "config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"),
-        *("processor_config.json", "training.json", "scores.json"),
+        *("processor_config.json", "training.json", "scores.json", "handler.py", "requirements.txt"),
     }
     card = ModelCard(files["README.md"].decode())
     assert 'model_id = "team/second"' in card.text

@@ -9,10 +9,21 @@ import pytest
 
 import differsum
 from differsum.own_modules import SOURCE_FOLDER
+from differsum_core.bundled import CARDS
 from differsum_core.remote_code import flat_code, write_code
 
 CORE = [path for path in (SOURCE_FOLDER / "differsum_core").rglob("*.py") if path.stem != "__init__"]
-NEED_TORCH = {"centrality", "losses", "packing", "precision", "processing", "scoring", "search", "token_states"}
+NEED_TORCH = {
+    "centrality",
+    "endpoint",
+    "losses",
+    "packing",
+    "precision",
+    "processing",
+    "search",
+    "token_states",
+    "torch_engine",
+}
 
 
 def test_the_core_imports_neither_torch_nor_transformers():
@@ -41,7 +52,8 @@ def test_the_version_is_the_installed_one():
 
 
 @pytest.mark.skipif((SOURCE_FOLDER / "setup.py").exists(), reason="this is a source tree; .ci/run tests a wheel")
-def test_a_wheels_checkpoint_has_its_code_and_card():
-    folder = Path(differsum.DEFAULT_CHECKPOINT)
-    assert {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.py")} == flat_code()
-    assert (folder / "README.md").read_bytes() == (Path(__file__).parents[1] / "model_card.md").read_bytes()
+@pytest.mark.parametrize("checkpoint", CARDS, ids=CARDS.values())
+def test_a_wheels_checkpoint_has_its_code_and_card(checkpoint):
+    folder = Path(checkpoint)
+    assert {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*_differsum.py")} == flat_code()
+    assert (folder / "README.md").read_bytes() == (Path(__file__).parents[1] / CARDS[checkpoint]).read_bytes()

@@ -191,7 +191,7 @@ def test_states_past_the_memory_limit_are_computed_again(pooling, monkeypatch):
     batch, read = processor([ARTICLE, "A storm came."]), []
     expected = model(**batch)
     monkeypatch.setattr("differsum_core.network.token_states.MOST_HELD_VALUES", 16 * 200)
-    monkeypatch.setattr("modeling_differsum._PIECE", 50)
+    monkeypatch.setattr("differsum_core.network.packing._PIECE", 50)
     torch.testing.assert_close(model(**batch, progress=read.append), expected)
     assert sum(read) > len(batch["input_ids"])
 

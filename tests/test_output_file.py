@@ -7,9 +7,9 @@ import sys
 import pytest
 from tiny import made_up_rows, write_rows
 
-from differsum import DifferSumPipeline
 from differsum_cli.__main__ import main
 from differsum_cli.journal import Journal
+from differsum_core.network.inputs import InputEncoder
 
 
 @pytest.mark.parametrize("name", ["mine.txt", "mine.jsonl", "mine.json", "mine.csv", "mine.html", "mine"])
@@ -74,7 +74,7 @@ def test_a_stopped_job_goes_on_unless_it_changed(run, changes, tmp_path, monkeyp
     rows = made_up_rows(50)
     rows[2]["article"] = 7
     write_rows(tmp_path / "t.jsonl", rows)
-    add, encode, read = Journal.add, DifferSumPipeline._encode, []
+    add, encode, read = Journal.add, InputEncoder.encode, []
 
     def add_until_full(journal, outcome):
         if journal.done == 40:
@@ -88,7 +88,7 @@ def test_a_stopped_job_goes_on_unless_it_changed(run, changes, tmp_path, monkeyp
         assert run("t.jsonl", "-o", "out.jsonl")[0] == 2
     assert not (tmp_path / "out.jsonl").exists()
 
-    monkeypatch.setattr(DifferSumPipeline, "_encode", lambda *args: (read.extend(args[1]), encode(*args))[1])
+    monkeypatch.setattr(InputEncoder, "encode", lambda *args: (read.append(args[1]), encode(*args))[1])
     status, _, errors = run("t.jsonl", "-o", "out.jsonl", *["--num_sentences", "1"] * changes)
     assert status == 1 and errors.count("row 3:") == 1
     assert len(read) == (49 if changes else 10)

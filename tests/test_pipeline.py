@@ -158,9 +158,9 @@ def test_a_wrong_input_is_refused(summarize, inputs):
         summarize(inputs)
 
 
-def test_a_document_past_the_limit_is_refused_before_any_work():
+def test_a_document_past_the_limit_is_refused_before_any_work(monkeypatch):
     summarize = own_pipeline()
-    summarize._encode = pytest.fail
+    monkeypatch.setattr("differsum_core.summarizing.encode_jobs", pytest.fail)
     with pytest.raises(ValueError, match="Document 1 has 5,000,001 characters"):
         summarize(["Fine.", "a" * (MAX_CHARACTERS + 1)])
 

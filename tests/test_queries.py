@@ -14,7 +14,6 @@ from transformers import pipeline
 from differsum import DifferSumConfig
 from differsum_core.choosing.answers import answer
 from differsum_core.choosing.options import Options
-from differsum_core.network import search
 from differsum_core.network.precision import has_fast_int8
 from differsum_core.network.search_features import word_matches
 from differsum_core.text.words import WORD, Ngrams, count_words
@@ -125,7 +124,7 @@ def test_reading_in_pieces_gives_the_same_scores(summarize, monkeypatch):
         return [sentence["score"] for sentence in result["all_sentences"]]
 
     whole = scores()
-    monkeypatch.setattr(search, "_PIECE", 3)
+    monkeypatch.setattr("differsum_core.network.search_matches._PIECE", 3)
     assert scores() == pytest.approx(whole, abs=1e-5)
 
 
@@ -221,3 +220,14 @@ def test_words_are_limited_however_they_are_given(summarize, inputs, monkeypatch
     monkeypatch.setattr("differsum_core.text.document.MAX_WORDS", 11)
     with pytest.raises(ValueError, match="over 11 words"):
         summarize(inputs)
+
+
+def test_a_budget_takes_the_likely_answer_and_then_new_words_before_a_near_copy():
+    sentences = [
+        "Tickets cost twelve pounds on weekdays.",
+        "Weekday tickets cost just twelve pounds.",
+        "Children and dogs always travel free.",
+    ]
+    options = Options.settle({"max_words": 12}, {"count_tokens": len}, DifferSumConfig())
+    assert answer(scored(sentences, "", [2, -3, -3.2]), options) == [0, 2]
+    assert answer(scored(sentences, "", [2, 0, -3.2]), options) == [0, 1]

@@ -10,9 +10,10 @@ from tiny import FAMILIES, made_up_rows, run_trainer, tiny_encoder, tiny_model, 
 from transformers import AutoModel, pipeline
 
 from differsum.training.batches import UpdatePlan, make_batch
-from differsum.training.examples import load_examples
+from differsum.training.examples import document_in, load_examples
 from differsum.training.initial_model import load_initial_model
 from differsum.training.options import parse_options
+from differsum.training.score_teacher import with_teachers_scores
 
 RECIPES = Path(__file__).parents[1] / "recipes"
 
@@ -218,3 +219,14 @@ def test_a_rows_weight_multiplies_its_loss(flags, tmp_path):
 def test_a_wrong_flag_names_its_cause(flags, extra, message):
     with pytest.raises(ValueError, match=message):
         run_trainer(*flags, *extra.split())
+
+
+def test_a_score_teacher_moves_labels_halfway_to_its_scores(checkpoint, summarize, flags):
+    options = parse_options(flags)
+    examples, _ = load_examples(options, summarize.document_processor, quiet=True)
+    taught = with_teachers_scores(examples, str(checkpoint), torch.device("cpu"))
+    (result,) = summarize(document_in(examples[0]), return_all_sentences=True)
+    pairs = zip(examples[0]["labels"], result["all_sentences"], strict=True)
+    assert taught[0]["labels"] == pytest.approx([(label + own["score"]) / 2 for label, own in pairs], abs=1e-5)
+    with pytest.raises(ValueError, match="not a DifferSum checkpoint"):
+        run_trainer(*flags, "--score_teacher", options.start)

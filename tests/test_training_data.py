@@ -192,5 +192,5 @@ def test_files_and_quoted_picks_become_labels(tmp_path):
 
 def test_text_that_the_tokenizer_cannot_read_is_refused(tmp_path):
     path = write_rows(tmp_path / "a.jsonl", [{"body": "渡轮明天恢复运行。票价不变。", "gist": "渡轮恢复运行。"}])
-    with pytest.raises(ValueError, match="cannot read 100% .*multilingual"):
+    with pytest.raises(ValueError, match="cannot read 100% .*--model_name_or_path fast"):
         load("--train_file", path, "--validation_file", path, *COLUMNS)

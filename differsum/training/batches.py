@@ -10,8 +10,8 @@ from datasets import Dataset
 from torch.utils.data import DataLoader
 from transformers import BatchFeature
 
+from differsum_core.arrays import run_starts
 from differsum_core.network.labels import Targets
-from differsum_core.network.packing import run_starts
 from differsum_core.network.processing import DifferSumProcessor
 
 from .examples import document_in

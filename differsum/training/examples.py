@@ -11,8 +11,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from datasets import Dataset, Features, List, Value
 
+from configuration_differsum import DifferSumConfig
 from differsum_core.network.labels import Targets
 from differsum_core.network.processing import DifferSumProcessor
 from differsum_core.text.blocks import Block
@@ -27,6 +29,7 @@ from .options import TrainingOptions
 # Raise it when splitting or labelling changes, so that cached examples are made again.
 _EXAMPLES_VERSION = 5
 _HELD_OUT_SHARE = 0.05
+_MOSTLY = 0.8  # of the documents
 _MOST_UNKNOWN = 0.4  # of the characters
 _FEATURES = Features(
     document=Value("large_string"),
@@ -52,6 +55,17 @@ def load_examples(options: TrainingOptions, processor: DifferSumProcessor, quiet
     return train, _label_split(validation, "validation", options, columns, processor, quiet)
 
 
+def describe_training_text(config: DifferSumConfig, examples: Dataset, options: TrainingOptions) -> None:
+    """Sets the config's values that tell of the training text, unless the user has."""
+    found: dict[str, Any] = {}
+    if not options.trains_search:
+        found["trained_document_words"] = int(np.percentile(examples["words"], 99))
+    if config.english_only:
+        share = np.mean([document_in(example).is_english for example in sample_rows(examples, 200)])
+        found["english_only"] = bool(share > _MOSTLY)
+    config.update({name: value for name, value in found.items() if name not in options.config_values()})
+
+
 def _check_readable(examples: Dataset, processor: DifferSumProcessor) -> None:
     texts = [
         document_in(example).text[:2000].encode(errors="replace").decode() for example in sample_rows(examples, 200)
@@ -63,7 +77,7 @@ def _check_readable(examples: Dataset, processor: DifferSumProcessor) -> None:
     if share > _MOST_UNKNOWN:
         raise ValueError(
             f"The model's tokenizer cannot read {share:.0%} of the training text. Start from one that can, such as "
-            "--model_name_or_path sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2."
+            "--model_name_or_path fast."
         )
 
 

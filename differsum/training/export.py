@@ -13,7 +13,7 @@ from datasets import Dataset
 from differsum_core.choosing.options import Length
 from differsum_core.network.labels import Targets
 from differsum_core.network.processing import DifferSumProcessor
-from differsum_core.remote_code import LICENCE_FILES, copy_licence
+from differsum_core.remote_code import ENDPOINT_FILES, LICENCE_FILES, copy_licence, write_code
 from modeling_differsum import DifferSumModel
 from pipeline_differsum import DifferSumPipeline
 
@@ -33,6 +33,7 @@ _PATH_OPTIONS = (
     "recipe",
     "model_name_or_path",
     "embedding_teacher",
+    "score_teacher",
     "search_encoder",
     "dataset_name",
     "train_file",
@@ -97,9 +98,10 @@ def export(
         model.config.save_pretrained(staging)
         write_record(staging, TRAINING_FILE, _training_record(model, options, progress, device))
         for file in staging.iterdir():
-            if file.name not in LICENCE_FILES:
+            if file.name not in (*LICENCE_FILES, *ENDPOINT_FILES):
                 file.replace(folder / file.name)
     copy_licence(options.start, folder)
+    write_code(folder)
 
     public = public_options(options)
     summarize = DifferSumPipeline(DifferSumModel.from_pretrained(folder).to(device), processor.tokenizer, device=device)

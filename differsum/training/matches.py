@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import torch
 from datasets import Dataset
 from datasets.fingerprint import Hasher
 from transformers import BatchFeature
@@ -15,6 +14,8 @@ from differsum_core.network.precision import Precision, resolve_precision
 from differsum_core.network.processing import DifferSumProcessor
 from differsum_core.network.search_features import NUM_SEARCH_FEATURES
 from differsum_core.network.search_inputs import Query, SearchedText
+from differsum_core.network.search_matches import match
+from differsum_core.network.torch_engine import TorchEngine
 from differsum_core.text.groups import Group
 from modeling_differsum import DifferSumModel
 
@@ -28,22 +29,20 @@ _MOST_ASKERS = 3  # rows
 def with_matches(examples: Dataset, model: DifferSumModel, processor: DifferSumProcessor) -> Dataset:
     search, words, encoder = model.eval().search, model.get_input_embeddings(), processor.encoder
     assert search is not None, "load_initial_model gives it one"
-    precision, foreign, formats = resolve_precision("auto", model), _foreign_queries(examples), Precision()
+    engine, foreign = TorchEngine(model, resolve_precision("auto", model), Precision()), _foreign_queries(examples)
 
-    def match(row: dict[str, Any], index: int) -> dict[str, bytes]:
+    def features_of(row: dict[str, Any], index: int) -> dict[str, bytes]:
         text = SearchedText.of(Group.of([document_in(row)]), encoder)
-        queries = [Query.of(query, encoder) for query in row["queries"] + foreign[index]]
-        with torch.no_grad(), formats.context(search.encoder, precision):
-            features, _ = search.features(text, queries, words)
+        features, _ = match(text, [Query.of(query, encoder) for query in row["queries"] + foreign[index]], engine)
         return {"features": np.stack(list(features)).astype(np.float16).tobytes()}
 
     weights = hashlib.sha256()
     for weight in (*search.encoder.parameters(), *words.parameters()):
         weights.update(weight.detach().cpu().numpy().tobytes())
     key = Hasher.hash(
-        (_MATCHES_VERSION, examples._fingerprint, weights.hexdigest(), precision, encoder.config.window_size)
+        (_MATCHES_VERSION, examples._fingerprint, weights.hexdigest(), engine.precision, encoder.config.window_size)
     )
-    return examples.map(match, with_indices=True, new_fingerprint=key, writer_batch_size=100, desc="Matching")
+    return examples.map(features_of, with_indices=True, new_fingerprint=key, writer_batch_size=100, desc="Matching")
 
 
 def _foreign_queries(examples: Dataset) -> list[list[str]]:

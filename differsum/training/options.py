@@ -9,7 +9,7 @@ from typing import Any, Literal
 import yaml
 from transformers import HfArgumentParser
 
-from ..registration import DEFAULT_CHECKPOINT
+from differsum_core.bundled import checkpoint_of
 
 
 def _flag(default: Any, description: str) -> Any:
@@ -25,11 +25,12 @@ class TrainingOptions:
     overwrite_output_dir: bool = _flag(False, "Replace an earlier run in the output folder.")
     resume_from_checkpoint: str | None = _flag(None, "'latest', a run's folder, or a saved state in one.")
 
-    model_name_or_path: str | None = _flag(None, "An encoder, or a DifferSum checkpoint. Default: the bundled one.")
+    model_name_or_path: str | None = _flag(None, "default, fast, another DifferSum checkpoint, or an encoder.")
     config_overrides: list[str] = _flag([], "Values of DifferSumConfig, each as name=value.")
     encoder_layers: int | None = _flag(None, "Keep only this many of the encoder's lowest layers.")
     encoder_dropout: float | None = _flag(None, "Replace the encoder's dropout rates.")
     embedding_teacher: str | None = _flag(None, "A sentence encoder, as wide as the model's, for it to imitate.")
+    score_teacher: str | None = _flag(None, "A DifferSum checkpoint, or default, whose scores soften the labels.")
     search_encoder: str | None = _flag(None, "A sentence encoder, to give a model a search for queries.")
     frozen_parameters: list[str] = _flag([], "Patterns of parameters not to train, as 'encoder.embeddings.*'.")
 
@@ -90,10 +91,8 @@ class TrainingOptions:
             raise ValueError("Give either --overwrite_output_dir or --resume_from_checkpoint.")
         if self.search_encoder and not self.trains_search:
             raise ValueError("--search_encoder needs --query_column or --questions_column.")
-        if self.trains_search and (self.embedding_teacher or self.max_source_tokens):
-            raise ValueError(
-                "Queries train only the search, which takes no --embedding_teacher or --max_source_tokens."
-            )
+        if self.trains_search and (self.embedding_teacher or self.score_teacher or self.max_source_tokens):
+            raise ValueError("Queries train only the search, which takes no teacher and no --max_source_tokens.")
         if self.undo_share is not None and not 0 <= self.undo_share < 1:
             raise ValueError(f"--undo_share must be at least 0 and below 1, not {self.undo_share}.")
         may_be_zero = {"seed", "dataloader_num_workers", "num_warmup_steps"}
@@ -108,7 +107,7 @@ class TrainingOptions:
 
     @property
     def start(self) -> str:
-        return self.model_name_or_path or DEFAULT_CHECKPOINT
+        return checkpoint_of(self.model_name_or_path)
 
     def config_values(self) -> dict[str, Any]:
         malformed = [pair for pair in self.config_overrides if "=" not in pair]

@@ -5,8 +5,10 @@ import tempfile
 from pathlib import Path
 
 from differsum_core.network.processing import DifferSumProcessor
+from differsum_core.remote_code import ENDPOINT_FILES
+from differsum_core.settings import WEIGHTS_FILE
 
-from ..records import SCORES_FILE, TRAINING_FILE, WEIGHTS_FILE, read_record
+from ..records import SCORES_FILE, TRAINING_FILE, read_record
 from .options import TrainingOptions
 
 PROGRESS_FILE = "progress.json"
@@ -77,6 +79,5 @@ def check_output_folder(options: TrainingOptions, state: Path | None, processor:
 def _final_files(processor: DifferSumProcessor) -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
         processor.save_pretrained(scratch)
-        return sorted(
-            ["config.json", WEIGHTS_FILE, TRAINING_FILE, SCORES_FILE, *(path.name for path in Path(scratch).iterdir())]
-        )
+        saved = {path.name for path in Path(scratch).iterdir()} - set(ENDPOINT_FILES)  # those are never replaced
+    return sorted(["config.json", WEIGHTS_FILE, TRAINING_FILE, SCORES_FILE, *saved])

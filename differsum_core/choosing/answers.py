@@ -7,14 +7,18 @@ import numpy as np
 
 from differsum_core.choosing.back_references import points_back
 from differsum_core.choosing.budgets import Budget
+from differsum_core.choosing.coverage import ExpectedRouge
 from differsum_core.choosing.options import Options
-from differsum_core.choosing.ranking import Ranking
+from differsum_core.choosing.ranking import WORDS_PER_REFERENCE_WORD, Ranking
 from differsum_core.choosing.repeats import Said
-from differsum_core.choosing.scores import ScoredDocument, sigmoid
+from differsum_core.choosing.scores import ReferenceForecast, ScoredDocument, sigmoid
+from differsum_core.choosing.searches import FEWEST_CANDIDATES
 
 LEAST_EXPECTED = 0.2  # answers in a document, below which nothing bears on the query
 SHARE_OF_BEST = 0.15  # the least score that is kept, against the best
-_MOST_MISFITS = 8  # sentences that do not fit, before the search stops; else the last words would go to any scrap
+_LIKELY_ANSWER = 0.15  # a score above which a sentence is taken if it fits
+_BUDGETS_OF_CANDIDATES = 2.5
+_TEMPERATURE, _COPIED_WORDS, _COPIED_BIGRAMS = 2.0, 0.7, 0.3
 
 
 def answer(document: ScoredDocument, options: Options) -> list[int]:
@@ -50,13 +54,37 @@ def _said_once(document: ScoredDocument, ranked: list[int]) -> Iterator[int]:
 
 
 def _filling(document: ScoredDocument, ranked: list[int], budget: Budget) -> list[int]:
-    chosen: list[int] = []
-    room, misfits = budget.room, 0
-    for index in _said_once(document, ranked):
-        if (size := budget.size_of(document.sentences[index])) <= room:
-            chosen.append(index)
-            room -= size
-        # The opening words of the best sentence serve a query better than a whole one that is beside the point.
-        elif not chosen or (misfits := misfits + 1) == _MOST_MISFITS:
-            break
-    return chosen
+    """The likely answers, and then those of the next best that add most new words on the query's subject."""
+    # The opening words of the best sentence serve a query better than a whole one that is beside the point.
+    if budget.size_of(document.sentences[ranked[0]]) > budget.room:
+        return []
+    sizes = dict(_competing(document, ranked, budget))
+    candidates, costs = list(sizes), list(sizes.values())
+    count = int(np.searchsorted(np.cumsum(costs), budget.room, "right"))
+    words = document.ngrams.sentence_lengths[candidates].sum() * min(1, budget.room / sum(costs))
+    forecast = _answer_forecast(document, words / WORDS_PER_REFERENCE_WORD)
+    search = ExpectedRouge(document.ngrams, forecast, candidates, np.zeros_like(document.logits), forecast.length)
+    likely = max(1, int((sigmoid(document.logits[candidates]) > _LIKELY_ANSWER).sum()))
+    return [candidates[place] for place in search.greedy(costs, budget.room, count, firsts=range(likely))]
+
+
+def _competing(document: ScoredDocument, ranked: list[int], budget: Budget) -> Iterator[tuple[int, int]]:
+    """The best sentences that fit, with their sizes. With more of them, the last words would go to any scrap."""
+    total = 0
+    for number, index in enumerate(_said_once(document, ranked), 1):
+        if (size := budget.size_of(document.sentences[index])) <= budget.room:
+            yield index, size
+        total += size
+        if number >= FEWEST_CANDIDATES and total >= _BUDGETS_OF_CANDIDATES * budget.room:
+            return
+
+
+def _answer_forecast(document: ScoredDocument, length: float) -> ReferenceForecast:
+    """A written answer, as if its words were drawn at random from the sentences that score well."""
+    ngrams = document.ngrams
+    weights = np.exp((document.logits - document.logits.max()) / _TEMPERATURE)[ngrams.word_sentences] + 1e-30
+    weights *= length / weights.sum()
+    unigram_chances = np.zeros((len(ngrams.stem_numbers), 4))  # only a word's first use counts, so repeats gain nothing
+    unigram_chances[:, 0] = 1 - np.exp(-_COPIED_WORDS * np.bincount(ngrams.unigrams, weights))
+    bigram_chances = 1 - np.exp(-_COPIED_BIGRAMS * np.bincount(ngrams.bigrams, weights))
+    return ReferenceForecast(unigram_chances, bigram_chances, length)

@@ -12,16 +12,17 @@ _SELF_REFERENCE = (
 )
 _EMPTY_IT = r"(?: is| was|['’]s| has been| seems| may| might| can)(?: \S+){1,4} (?:that|to|whether|how|if)\b"
 _POINTS_BACK = regex.compile(
-    rf"(?i)^\W*(?:he|she|they|his|her|their|its|it(?!{_EMPTY_IT})|th(?:is|ese)(?! (?:days|{_SELF_REFERENCE})\b)|"
+    rf"(?i)\W*(?:he|she|they|his|her|their|its|it(?!{_EMPTY_IT})|th(?:is|ese)(?! (?:days|{_SELF_REFERENCE})\b)|"
     r"that(?= is| was|['’]s| means)|those(?! who)|such|the (?:latter|pair|duo|same)|the \d+-year-old(?=,| \w+ed\b)|"
     r"but|and|yet|also|then|however|therefore|thus|hence|moreover|furthermore|meanwhile|instead|nevertheless|"
     r"nonetheless|consequently|accordingly|similarly|likewise|otherwise|additionally|another|indeed|in other words|"
     r"(?:as a result|(?:second|third|fourth|fifth|last)(?:ly)?|next|finally|still|specifically)(?=,)|"
     r"(?:in addition|in contrast|by contrast|for example|for instance)(?! to)|to this end|on the other hand)\b(?!-)"
-    r"|[,?!] ?\p{Quotation_Mark} (?:he|she|they) (?:said|says|added|told|wrote)\b"
 )
+_QUOTES_A_PRONOUN = regex.compile(r"(?i)[,?!] ?\p{Quotation_Mark} (?:he|she|they) (?:said|says|added|told|wrote)\b")
 
 
 def points_back(sentence: str) -> bool:
     turn = find_turn(sentence)
-    return bool(_POINTS_BACK.search(" ".join(sentence[turn.end() if turn else 0 :].split())))
+    text = " ".join(sentence[turn.end() if turn else 0 :].split())
+    return bool(_POINTS_BACK.match(text) or _QUOTES_A_PRONOUN.search(text))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from differsum_core.arrays import Floats, Ints
+from differsum_core.arrays import Floats, Ints, run_starts
 from differsum_core.choosing.scores import ReferenceForecast
 from differsum_core.text.words import Ngrams
 
@@ -33,8 +33,8 @@ class ExpectedRouge:
         self.reference_length = max(length, forecast.length)
         self.logits = logits[list(candidates)]
         self.lengths = ngrams.sentence_lengths[list(candidates)]
-        ends = np.cumsum(ngrams.sentence_lengths)[list(candidates)]
-        words = np.concatenate([np.arange(end - size, end) for end, size in zip(ends, self.lengths, strict=True)])
+        shifts = run_starts(ngrams.sentence_lengths)[list(candidates)] - run_starts(self.lengths)
+        words = shifts.repeat(self.lengths) + np.arange(self.lengths.sum())
         unigrams, unigram_rows = np.unique(ngrams.unigrams[words], return_inverse=True)
         bigrams, bigram_rows = np.unique(ngrams.bigrams[words], return_inverse=True)
 
@@ -43,24 +43,28 @@ class ExpectedRouge:
         chances[len(unigrams) :, 0] = forecast.bigram_chances[bigrams]
         chances = 1 - (1 - chances) ** (self.reference_length / forecast.length)
         # hits[n-gram, c] is the expected overlap of a summary that holds the n-gram c times.
-        self.hits = np.pad(chances.cumsum(1), ((0, 0), (1, 0)))
-        rows = np.stack([unigram_rows, bigram_rows + len(unigrams)], axis=1)
-        self.contents = [np.unique(part, return_counts=True) for part in np.split(rows, np.cumsum(self.lengths)[:-1])]
+        self.hits = np.hstack([np.zeros((len(chances), 1)), chances.cumsum(1)])
+        # Each candidate's distinct n-grams, and how often it holds them.
+        owners = np.arange(len(candidates)).repeat(self.lengths) * len(chances)
+        pairs, self._counts = np.unique(
+            owners + np.stack([unigram_rows, bigram_rows + len(unigrams)]), return_counts=True
+        )
+        self._owners, self._ngrams = np.divmod(pairs, len(chances))
 
     def _hits(self, rows: Ints, counts: Ints) -> Floats:
-        return self.hits[rows, np.minimum(counts, _LEVELS)].sum(-1)
+        return self.hits.take(rows * (_LEVELS + 1) + np.minimum(counts, _LEVELS)).sum(-1)
 
     def best_of(self, sets: Ints) -> list[int]:
         """The best row of `sets`, which has a column for each candidate."""
-        contents = np.zeros((len(self.contents), len(self.hits)), dtype=np.int64)
-        for row, (ngrams, counts) in zip(contents, self.contents, strict=True):
-            row[ngrams] = counts
+        contents = np.zeros((len(self.lengths), len(self.hits)), dtype=np.int64)
+        contents[self._owners, self._ngrams] = self._counts
         # Most n-grams are in one candidate only, and simply add up.
-        shared = np.flatnonzero(np.count_nonzero(contents, axis=0) > 1)
-        own = np.setdiff1d(np.arange(len(self.hits)), shared, assume_unique=True)
-        hits = sets @ self._hits(own, contents[:, own]) + self._hits(shared, sets @ contents[:, shared])
+        holders = np.bincount(self._ngrams)
+        own, shared = np.flatnonzero(holders == 1), np.flatnonzero(holders > 1)
+        totals = np.einsum("sc,cn->sn", sets, np.ascontiguousarray(contents[:, shared]))
+        hits = sets @ self._hits(own, contents[:, own]) + self._hits(shared, totals)
         values = 2 * hits / (sets @ self.lengths + self.reference_length)
-        values += SCORE_WEIGHT * (sets * self.logits).sum(1) / sets.sum(1) + sets @ self.bonuses
+        values += SCORE_WEIGHT * (sets @ self.logits) / sets.sum(1) + sets @ self.bonuses
         return np.flatnonzero(sets[values.argmax()]).tolist()
 
     def greedy(
@@ -77,8 +81,10 @@ class ExpectedRouge:
         the summary grows, so it is recomputed only on reaching the top of a heap. A candidate joins the heap
         once the one that it `needs` is taken; -1 means that it needs none. `firsts` are taken whatever they gain.
         """
+        cuts = np.searchsorted(self._owners, np.arange(1, len(self.lengths)))
+        contents = list(zip(np.split(self._ngrams, cuts), np.split(self._counts, cuts), strict=True))
         counts = np.zeros(len(self.hits), dtype=np.int64)
-        for ngrams, own in self.contents[:expected_size]:
+        for ngrams, own in contents[:expected_size]:
             counts[ngrams] += own
         total_length = self.lengths[:expected_size].sum() + self.reference_length
         word_price = self._hits(np.arange(len(counts)), counts) / total_length
@@ -92,13 +98,13 @@ class ExpectedRouge:
         def priority(candidate: int) -> tuple[float, int]:
             if candidate in urgent:
                 return -np.inf, candidate
-            ngrams, own = self.contents[candidate]
+            ngrams, own = contents[candidate]
             gain = self._hits(ngrams, counts[ngrams] + own) - self._hits(ngrams, counts[ngrams])
             gain += bonuses[candidate] - word_price * self.lengths[candidate]
             return -float(gain) / costs[candidate], candidate
 
         waiting = {needed: candidate for candidate, needed in enumerate(needs) if needed >= 0}
-        heap = sorted(map(priority, set(range(len(self.contents))) - set(waiting.values())))
+        heap = sorted(map(priority, set(range(len(contents))) - set(waiting.values())))
         chosen = []
         while heap and budget > 0:
             _, candidate = heapq.heappop(heap)
@@ -109,7 +115,7 @@ class ExpectedRouge:
                 continue
             chosen.append(candidate)
             budget -= costs[candidate]
-            ngrams, own = self.contents[candidate]
+            ngrams, own = contents[candidate]
             counts[ngrams] += own
             if candidate in waiting:
                 heapq.heappush(heap, priority(waiting[candidate]))

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
 from differsum_core.choosing.budgets import Budget
 from differsum_core.jobs import checked_query
-from differsum_core.settings import COVERAGE_SELECTIONS, SELECTIONS, ModelSettings
+from differsum_core.settings import COVERAGE_SELECTIONS, LENGTH_OPTIONS, SELECTIONS, ModelSettings
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,6 @@ class Length:
         return self.num_sentences if self.ratio is None else max(1, math.floor(self.ratio * total + 0.5))
 
 
-LENGTH_OPTIONS = tuple(option.name for option in fields(Length))
 _OPTIONS = (*LENGTH_OPTIONS, "query", "count_tokens", "selection", "by_section", "return_all_sentences", "precision")
 _USE_LENGTH = "Set the length with num_sentences, max_words, max_tokens or ratio."
 _GENERATION_ADVICE = {

@@ -1,6 +1,5 @@
 """Finds sentences that say what a better one has said."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import regex
@@ -14,19 +13,6 @@ _MOST_COMPARED = 100  # only the best are compared with, which keeps a very long
 _NEGATION = regex.compile(r"(?i)\b(?:no|not|never|cannot|without)\b|n['’]t\b")
 
 
-@dataclass(frozen=True)
-class _Statement:
-    index: int
-    stems: set[int]
-    details: set[str]  # names and figures
-    is_negated: bool
-
-    def differs_from(self, other: "_Statement") -> bool:
-        """Sentences that are much alike may still state different facts."""
-        has_other_details = self.details - other.details and other.details - self.details
-        return bool(has_other_details) or self.is_negated != other.is_negated
-
-
 class Said:
     """The sentences taken so far, best first."""
 
@@ -37,34 +23,41 @@ class Said:
         embeddings are all close, so only shared words count. Two answers, such as prices, may be alike and both count.
         """
         self._document, self._purpose = document, purpose
-        self._taken: list[_Statement] = []
+        self._taken: dict[int, set[int]] = {}  # each one's stems
 
     def add(self, index: int) -> None:
         if len(self._taken) < _MOST_COMPARED:
-            self._taken.append(self._statement(index))
+            self._taken[index] = self._stems(index)
 
     def __contains__(self, index: int) -> bool:
-        own = self._statement(index)
-        return any(self._repeats(own, other) for other in self._taken)
+        stems = self._stems(index)
+        return any(
+            self._are_alike(index, other, len(stems & its_stems) / max(len(stems), 1))
+            and not self._differ(index, other)
+            for other, its_stems in self._taken.items()
+        )
 
-    def _statement(self, index: int) -> _Statement:
-        text = self._document.sentences[index]
-        words = WORD.findall(text)
-        # Any first word has a capital. Losing an answer is worse than repeating one, so there it counts as a name.
-        details = {
-            word for word in words[0 if self._purpose == "answers" else 1 :] if word[0].isdigit() or word[0].isupper()
-        }
-        stems = set(self._document.ngrams.stems_of(index).tolist())
-        return _Statement(index, stems, details, bool(_NEGATION.search(text)))
+    def _stems(self, index: int) -> set[int]:
+        return set(self._document.ngrams.stems_of(index).tolist())
 
-    def _repeats(self, own: _Statement, other: _Statement) -> bool:
+    def _are_alike(self, one: int, other: int, share: float) -> bool:
+        """`share` is how many of the first one's stems the other has."""
         document, embeddings = self._document, self._document.embeddings
-        is_within_one = document.owner_of(own.index) == document.owner_of(other.index)
+        is_within_one = document.owner_of(one) == document.owner_of(other)
         if is_within_one and self._purpose == "answers":
             return False
-        share = len(own.stems & other.stems) / max(len(own.stems), 1)
         may_be_reworded = not is_within_one or (self._purpose == "long" and share > _REWORDED_SHARE)
-        is_alike = share > _REPEATED_SHARE or (
-            may_be_reworded and embeddings is not None and embeddings[own.index] @ embeddings[other.index] > _REWORDED
+        return share > _REPEATED_SHARE or (
+            may_be_reworded and embeddings is not None and embeddings[one] @ embeddings[other] > _REWORDED
         )
-        return is_alike and not own.differs_from(other)
+
+    def _differ(self, one: int, other: int) -> bool:
+        """Sentences that are much alike may still state different facts."""
+        first, second = (self._document.sentences[index] for index in (one, other))
+        own, others = self._names_and_figures(first), self._names_and_figures(second)
+        return bool(own - others and others - own) or bool(_NEGATION.search(first)) != bool(_NEGATION.search(second))
+
+    def _names_and_figures(self, sentence: str) -> set[str]:
+        # Any first word has a capital. Losing an answer is worse than repeating one, so there it counts as a name.
+        words = WORD.findall(sentence)[0 if self._purpose == "answers" else 1 :]
+        return {word for word in words if word[0].isdigit() or word[0].isupper()}

@@ -1,12 +1,11 @@
-"""The network's output for a batch, taken apart into each document's."""
+"""A document with what the network says of it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from differsum_core.arrays import Floats, Ints
-from differsum_core.network.inputs import EncodedDocument
 from differsum_core.text.document import Document
 from differsum_core.text.words import Ngrams
 
@@ -35,6 +34,16 @@ class ScoredDocument:
     owners: Ints | None = None  # of several documents, the one that each sentence is from
     topics: Ints | None = None  # of several topics, the one that each sentence's document is on
 
+    @classmethod
+    def of(cls, source: Document, ngrams: Ngrams, output: Mapping[str, Floats]) -> "ScoredDocument":
+        """`output` has this document's part of `DifferSumOutput`."""
+        forecast = None
+        if "log_lengths" in output:
+            length = float(np.exp(output["log_lengths"][0].clip(0, np.log(_LONGEST_FORECAST))))
+            forecast = ReferenceForecast(sigmoid(output["unigram_logits"]), sigmoid(output["bigram_logits"]), length)
+        gist_chances = np.exp(output["gist_logits"]) if "gist_logits" in output else None
+        return cls(source, ngrams, output["logits"], forecast, gist_chances, output.get("sentence_embeddings"))
+
     @property
     def sentences(self) -> list[str]:
         return self.source.sentences
@@ -49,25 +58,3 @@ class ScoredDocument:
 
 def sigmoid(logits: Floats) -> Floats:
     return np.exp(-np.logaddexp(0, -logits))
-
-
-def scored_documents(batch: Sequence[EncodedDocument], output: Mapping[str, Floats]) -> Iterator[ScoredDocument]:
-    """`output` has the fields of `DifferSumOutput` as arrays."""
-    sentences = unigrams = bigrams = 0
-    for number, encoded in enumerate(batch):
-        ngrams, count, forecast = encoded.ngrams, len(encoded.document.spans), None
-        if "log_lengths" in output:
-            forecast = ReferenceForecast(
-                sigmoid(output["unigram_logits"][unigrams : unigrams + len(ngrams.stem_numbers)]),
-                sigmoid(output["bigram_logits"][bigrams : bigrams + len(ngrams.bigram_keys)]),
-                float(np.exp(output["log_lengths"][number].clip(0, np.log(_LONGEST_FORECAST)))),
-            )
-        gist_chances = embeddings = None
-        if "gist_logits" in output:
-            gist_chances = np.exp(output["gist_logits"][sentences : sentences + count])
-            embeddings = output["sentence_embeddings"][sentences : sentences + count]
-        logits = output["logits"][number, :count]
-        yield ScoredDocument(encoded.document, ngrams, logits, forecast, gist_chances, embeddings)
-        sentences += count
-        unigrams += len(ngrams.stem_numbers)
-        bigrams += len(ngrams.bigram_keys)

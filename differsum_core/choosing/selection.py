@@ -1,6 +1,8 @@
 """From sentence scores to the chosen sentences. Every selection keeps the same promises about length."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -34,22 +36,33 @@ def select(
     When no sentence fits the budget, this is the best one, which the caller must shorten.
     """
     ranking = ranking or Ranking.of(document, options.selection)
-    best = _choose(document, options, config, ranking)
+    choose = partial(_choose, document, options, config)
+    best = choose(ranking)
     if options.selection != "coverage" or not best:
         return best
-    # Coverage chooses again without an opening sentence that points back, and in the end without any such sentence.
-    chosen, openings = best, document.openings(ranking.ranked)
+    openings = document.openings(ranking.ranked)
 
     def leans(index: int) -> bool:
         return index not in openings and points_back(document.sentences[index])
 
-    for attempt in range(_OPENERS_TRIED + 1):
+    return _with_clear_opening(best, ranking, choose, leans)
+
+
+def _with_clear_opening(
+    best: list[int], ranking: Ranking, choose: Callable[[Ranking], list[int]], leans: Callable[[int], bool]
+) -> list[int]:
+    """Chooses again until the first sentence does not lean on one that is left out."""
+    chosen = best
+    for _ in range(_OPENERS_TRIED):
         if not leans(chosen[0]):
             return chosen
-        ranking = ranking.without(set(filter(leans, chosen[:1] if attempt < _OPENERS_TRIED else ranking.ranked)))
-        chosen = _choose(document, options, config, ranking)
-    # Where nearly every sentence points back, a clear opening would cost the summary its length.
-    return chosen if len(ranking.ranked) >= len(best) else best
+        ranking = ranking.without({chosen[0]})
+        chosen = choose(ranking)
+    if not leans(chosen[0]):
+        return chosen
+    standing = ranking.without(set(filter(leans, ranking.ranked)))
+    # Where nearly every sentence leans, a clear opening would cost the summary its length.
+    return choose(standing) if len(standing.ranked) >= len(best) else best
 
 
 def _choose(document: ScoredDocument, options: Options, config: ModelSettings, ranking: Ranking) -> list[int]:

@@ -76,7 +76,8 @@ def _forecast(
     for part, own in zip(
         parts, np.split(words, np.cumsum([len(part.ngrams.unigrams) for part in parts])[:-1]), strict=True
     ):
-        assert part.forecast is not None
+        if part.forecast is None:  # a blank document
+            continue
         np.maximum.at(unigrams, ngrams.unigrams[own], part.forecast.unigram_chances[part.ngrams.unigrams])
         np.maximum.at(bigrams, ngrams.bigrams[own], part.forecast.bigram_chances[part.ngrams.bigrams])
         length += part.forecast.length

@@ -4,7 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from differsum_core.network.packing import group_sum, map_runs, run_numbers, run_starts, split_runs
+from differsum_core.arrays import run_starts
+from differsum_core.network.packing import group_sum, map_runs, row_numbers, run_numbers, split_runs
 
 NUM_CENTRALITIES = 16
 _OPENING, _NEIGHBOURS = 5, 5  # sentences
@@ -17,9 +18,9 @@ def centralities(embeddings: Tensor, is_full: Tensor, headings: Tensor, document
     They are to the document, its first line, its opening, the heading, the sentences before and after, the nearest
     few, and the nearest earlier one. Full sentences stand for the document, so that tables and code do not.
     """
-    documents, count = run_numbers(document_lengths), len(document_lengths)
+    documents, count = run_numbers(document_lengths), document_lengths.shape[0]
     firsts = run_starts(document_lengths)[documents]
-    numbers = torch.arange(len(embeddings), device=embeddings.device)
+    numbers = row_numbers(embeddings)
     weights = is_full.float()[:, None] + 0.01
     full_before = is_full.cumsum(0) - is_full.long()
 
@@ -39,7 +40,7 @@ def centralities(embeddings: Tensor, is_full: Tensor, headings: Tensor, document
         to_sentence(headings),
         to_sentence(torch.maximum(numbers - 1, firsts)),
         to_sentence(torch.minimum(numbers + 1, firsts + document_lengths[documents] - 1)),
-        *map_runs(_nearest, embeddings, split_runs(document_lengths, _BLOCK), _BUDGET, 2, _BLOCK).T,
+        *map_runs(_nearest, embeddings, split_runs(document_lengths, _BLOCK), _BUDGET, 2, _BLOCK).unbind(1),
     ]
     stacked = torch.stack(cosines, dim=1)
     return torch.cat([4 * stacked - 2, 6 * (stacked - mean(stacked, weights))], dim=1)

@@ -5,6 +5,7 @@ Checkpoints depend on these definitions: a change needs a new format version.
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from differsum_core.arrays import Floats, Ints, occurrence_ranks
 from differsum_core.text.words import Ngrams
@@ -18,8 +19,12 @@ def saturate(values: Ints | Floats | float, midpoint: float) -> Floats:
     return 4 * np.asarray(values) / (values + midpoint) - 2
 
 
-def columns(*values: object) -> Floats:
-    return np.stack(np.broadcast_arrays(*map(np.asarray, values)), axis=1, dtype=np.float32)
+def columns(count: int, *values: ArrayLike) -> Floats:
+    """`(count, len(values))`. A single number fills its column."""
+    table = np.empty((len(values), count), np.float32)
+    for row, own in zip(table, values, strict=True):
+        row[:] = own
+    return np.ascontiguousarray(table.T)
 
 
 def sentence_features(ngrams: Ngrams) -> Floats:
@@ -35,7 +40,7 @@ def sentence_features(ngrams: Ngrams) -> Floats:
     spread = np.bincount(words, once_a_sentence)[words]
     rarity = np.log((count + 1) / spread) * once_a_sentence
     topicality = rarity * np.log(spread)
-    is_new = occurrence_ranks(words) == 0
+    is_new = ngrams.earlier_uses == 0
     shared_bigram = np.bincount(ngrams.bigrams)[ngrams.bigrams] > 1
     centrality = total(topicality) / np.sqrt(total(rarity**2) + 1)
     introduced = total(topicality * is_new)
@@ -44,6 +49,7 @@ def sentence_features(ngrams: Ngrams) -> Floats:
         return saturate(values, values.sum() / max(count, 1) + 1e-6)
 
     return columns(
+        count,
         saturate(lengths, 20),
         saturate(position, 3),
         saturate(position[::-1], 3),
@@ -61,19 +67,22 @@ def word_features(ngrams: Ngrams) -> Floats:
     owners = ngrams.word_sentences
     counts = np.bincount(ngrams.unigrams)[ngrams.unigrams]
     bigram_counts = np.bincount(ngrams.bigrams)[ngrams.bigrams]
-    ends_sentence = np.diff(owners, append=-1) != 0
+    ends_sentence = ngrams.ends_sentence
 
     def first_sentence(numbers: Ints) -> Ints:
-        return owners[np.unique(numbers, return_index=True)[1]][numbers]
+        firsts = np.full(len(numbers), len(ngrams.sentence_lengths))
+        np.minimum.at(firsts, numbers, owners)
+        return firsts[numbers]
 
     return columns(
+        len(owners),
         saturate(counts, 2),
         saturate(counts, 10),
         counts > 1,
         saturate(bigram_counts, 2),
         bigram_counts > 1,
         saturate(np.where(ends_sentence, 0, np.roll(counts, -1)), 3),
-        saturate(occurrence_ranks(ngrams.unigrams), 1),
+        saturate(ngrams.earlier_uses, 1),
         saturate(first_sentence(ngrams.unigrams), 4),
         saturate(first_sentence(ngrams.bigrams), 4),
         saturate(owners, 8),

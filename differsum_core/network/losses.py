@@ -52,8 +52,10 @@ def gist_loss(logits: Tensor, is_gist: Tensor, document_lengths: Tensor) -> Tens
     return -(found + 1e-6).log() * (group_sum(is_gist, documents, count) > 0)
 
 
-def embedding_loss(embeddings: Tensor, taught: Tensor, teacher: Tensor, document_lengths: Tensor) -> Tensor:
+def embedding_loss(embeddings: Tensor, taught: Tensor, teacher: Tensor | None, document_lengths: Tensor) -> Tensor:
     """How far the `taught` sentences' embeddings are from the teacher's."""
+    if teacher is None:  # zero, but with a gradient, which data-parallel training waits for
+        taught, teacher = document_lengths[:0], embeddings[:0]
     distances = 1 - (embeddings[taught] * teacher).sum(1)
     return group_mean(distances, run_numbers(document_lengths)[taught], len(document_lengths))
 

@@ -1,13 +1,20 @@
-"""Operations on packed tensors: runs of different lengths laid end to end, with no padding."""
+"""Operations on packed tensors: runs of different lengths laid end to end, with no padding.
 
-from collections.abc import Callable, Iterator
+They are exported to ONNX as they are, so sizes come from `shape`: `len` would fix them at the example's.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 
 import torch
 from torch import Tensor
 
+from differsum_core.arrays import run_starts
+from differsum_core.network.padding import padded, padded_groups
+
 # Padded to whole CPU vectors, a run's sums are taken in the same order whatever runs share its group.
 # Otherwise int8 rounding would turn a difference in the last bit into another summary.
 _VECTOR_WIDTH = 8 if torch.backends.cpu.get_cpu_capability() == "AVX2" else 16
+_PIECE = 8192  # tokens or words at a time, so that a book's are never all in memory
 
 
 def run_numbers(lengths: Tensor) -> Tensor:
@@ -15,14 +22,19 @@ def run_numbers(lengths: Tensor) -> Tensor:
     return torch.repeat_interleave(lengths)
 
 
-def run_starts(lengths: Tensor) -> Tensor:
-    return lengths.cumsum(0) - lengths
-
-
 def run_positions(lengths: Tensor) -> Tensor:
     """Each element's place in its run: `[2, 1]` gives `[0, 1, 0]`."""
-    starts = run_starts(lengths).repeat_interleave(lengths)
-    return torch.arange(len(starts), device=lengths.device) - starts
+    runs = run_numbers(lengths)
+    return row_numbers(runs) - run_starts(lengths)[runs]
+
+
+def row_numbers(values: Tensor) -> Tensor:
+    return torch.arange(values.shape[0], device=values.device)
+
+
+def in_pieces(*tensors: Tensor) -> Iterable[tuple[Tensor, ...]]:
+    """The same rows of each, some at a time. A graph has no loops, so there they stay whole."""
+    return [tensors] if torch.compiler.is_exporting() else zip(*(own.split(_PIECE) for own in tensors), strict=True)
 
 
 def group_sum(values: Tensor, groups: Tensor, count: int) -> Tensor:
@@ -43,26 +55,26 @@ def group_log_softmax(values: Tensor, groups: Tensor, count: int) -> Tensor:
 
 def group_mean(values: Tensor, groups: Tensor, count: int) -> Tensor:
     """Averages rows by group. An empty group gives zero."""
-    sizes = torch.bincount(groups, minlength=count).clamp(min=1)
+    sizes = group_sum(torch.ones_like(groups), groups, count).clamp(min=1)
     return group_sum(values, groups, count) / sizes.view(-1, *[1] * (values.dim() - 1))
 
 
 def split_runs(lengths: Tensor, limit: int) -> Tensor:
     """Cuts each run that is longer than `limit` into nearly equal ones."""
-    pieces = []
-    for length in lengths.tolist():
-        count = -(-length // limit)
-        pieces += [(length + index) // count for index in range(count)]
-    return lengths.new_tensor(pieces)
+    counts = (lengths + limit - 1) // limit
+    runs = run_numbers(counts)
+    return (lengths[runs] + run_positions(counts)) // counts[runs]
 
 
-def _similar_runs(lengths: list[int], budget: int) -> Iterator[list[int]]:
-    """Groups runs, longest first, so that each padded group holds about `budget` elements."""
-    order = sorted(range(len(lengths)), key=lambda run: -lengths[run])
-    while order:
-        size = max(1, budget // lengths[order[0]])
-        yield order[:size]
-        del order[:size]
+def _groups(lengths: Tensor, budget: int, longest: int) -> Iterator[tuple[Tensor, Tensor]]:
+    if torch.compiler.is_exporting():  # one group; the graph's caller keeps it small
+        size = int(lengths.max().clamp(min=_VECTOR_WIDTH))
+        torch._check(size >= _VECTOR_WIDTH)
+        torch._check(lengths.shape[0] > 0)
+        yield padded(run_starts(lengths), lengths, torch.arange(size))
+        return
+    for places, mask in padded_groups(lengths.cpu().numpy(), budget, longest, _VECTOR_WIDTH):
+        yield torch.as_tensor(places, device=lengths.device), torch.as_tensor(mask, device=lengths.device)
 
 
 def map_runs(
@@ -73,13 +85,10 @@ def map_runs(
     Runs of similar length go together, so little is padding, and working memory is bounded by `budget`.
     Padding never goes past `longest`, the most that `function` accepts.
     """
-    output = torch.zeros(len(packed), width, device=packed.device)
-    starts = run_starts(lengths)
-    sizes = [max(size, min(size + -size % _VECTOR_WIDTH, longest)) for size in lengths.tolist()]
-    for runs in _similar_runs(sizes, budget):
-        steps = torch.arange(sizes[runs[0]], device=packed.device)
-        mask = steps < lengths[runs, None]
-        places = starts[runs, None] + steps * mask
+    output = torch.zeros(packed.shape[0], width, device=packed.device)
+    for places, mask in _groups(lengths, budget, longest):
+        kept = mask.flatten().nonzero()[:, 0]
+        results = function(packed[places], mask).flatten(0, 1).index_select(0, kept)
         # Added to zeros, because the gradient of an assignment would copy all of `output` for every group.
-        output.index_add_(0, places[mask], function(packed[places], mask)[mask].float())
+        output.index_add_(0, places.flatten()[kept], results.float())
     return output

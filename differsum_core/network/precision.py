@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import torch
 from torch import Tensor, nn
@@ -97,10 +98,10 @@ class _Int8Mode(TorchFunctionMode):
 
 
 class Precision:
-    """Gives the context in which to call a model, and keeps one encoder's int8 weights up to date."""
+    """Gives the context in which to call a model, and keeps its encoders' int8 weights up to date."""
 
     def __init__(self) -> None:
-        self._weights: dict[int, _Int8Weight] = {}
+        self._weights: WeakKeyDictionary[nn.Module, dict[int, _Int8Weight]] = WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
         return type(self), ()  # packed weights cannot be pickled, and `datasets.map` pickles a pipeline
@@ -112,8 +113,8 @@ class Precision:
             return torch.autocast(encoder.device.type, torch.bfloat16 if precision == "bf16" else torch.float16)
         current = {}
         for weight in (layer.weight for layer in encoder.modules() if isinstance(layer, nn.Linear)):
-            known = self._weights.get(id(weight))
+            known = self._weights.get(encoder, {}).get(id(weight))
             is_current = known is not None and torch.equal(known.fingerprint, _fingerprint(weight))
             current[id(weight)] = known if known and is_current else _Int8Weight(weight)
-        self._weights = current
+        self._weights[encoder] = current
         return _Int8Mode(current)

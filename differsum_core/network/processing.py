@@ -11,14 +11,25 @@ from transformers.utils import CONFIG_NAME, PROCESSOR_NAME
 
 from configuration_differsum import DifferSumConfig
 from differsum_core.jobs import document_of
-from differsum_core.network.inputs import EncodedDocument, InputEncoder, SpecialIds, collate
+from differsum_core.network.inputs import EncodedDocument, InputEncoder, collate
 from differsum_core.network.labels import targets_of
+from differsum_core.network.tokenizing import SpecialIds
 from differsum_core.remote_code import write_code
 from differsum_core.text.document import DocumentInput
 
 
 class DifferSumProcessor:
-    """Turns documents into a batch for `DifferSumModel`. Nothing is truncated."""
+    """Turns documents into a batch for `DifferSumModel`. Nothing is truncated.
+
+    Load one with `AutoProcessor.from_pretrained(checkpoint)`.
+
+    Args:
+        tokenizer: The encoder's tokenizer.
+        config: The model's config, which says what inputs it needs.
+
+    Raises:
+        ValueError: The tokenizer has no `cls_token` or no `sep_token`.
+    """
 
     def __init__(self, tokenizer: PreTrainedTokenizerBase, config: DifferSumConfig) -> None:
         if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:
@@ -42,7 +53,18 @@ class DifferSumProcessor:
 
     @classmethod
     def from_pretrained(cls, name_or_path: str | os.PathLike[str], **kwargs: Any) -> "DifferSumProcessor":
-        """Loads the processor of a checkpoint, or one that was saved alone, as it is beside a LoRA adapter."""
+        """Loads the processor of a checkpoint, or one that was saved alone, as it is beside a LoRA adapter.
+
+        Args:
+            name_or_path: A folder or a Hub id.
+            kwargs: The Hub's usual arguments, such as `revision` and `token`.
+
+        Returns:
+            The processor.
+
+        Raises:
+            OSError: No checkpoint or processor is there.
+        """
         kwargs.pop("trust_remote_code", None)  # this is that code, and the tokenizer needs none
         for file in (CONFIG_NAME, PROCESSOR_NAME):
             if values := DifferSumConfig.get_config_dict(name_or_path, _configuration_file=file, **kwargs)[0]:
@@ -51,7 +73,15 @@ class DifferSumProcessor:
         raise OSError(f"{name_or_path} has no {CONFIG_NAME} and no {PROCESSOR_NAME}.")
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
-        """Writes the tokenizer, the settings and the code. A model's own `config.json` is left as it is."""
+        """Writes the tokenizer, the settings and the code. A model's own `config.json` is left as it is.
+
+        Args:
+            save_directory: The folder. It is made if it is missing.
+            kwargs: Passed to the tokenizer's `save_pretrained`.
+
+        Raises:
+            NotADirectoryError: `save_directory` is a file.
+        """
         if os.path.isfile(save_directory):
             raise NotADirectoryError(f"{save_directory} is a file. Give a folder.")
         self.tokenizer.save_pretrained(save_directory, **kwargs)
@@ -78,8 +108,12 @@ class DifferSumProcessor:
             labels: Or, for each document, a list with a number in 0..1 for each of its sentences.
             return_tensors: `"pt"` for torch tensors, or `"np"` for NumPy arrays.
 
+        Returns:
+            The arguments of `DifferSumModel.forward`, to pass as `model(**batch)`.
+
         Raises:
-            ValueError: The summaries or labels do not match the documents.
+            TypeError: A document is of a kind that cannot be read.
+            ValueError: A document is too large, or the summaries or labels do not match the documents.
         """
         is_one = isinstance(text, str | Mapping) or not isinstance(text, Iterable)
         given: list[Any] = [text] if is_one else list(text)  # type: ignore[arg-type]

@@ -39,6 +39,7 @@ def word_matches(ngrams: Ngrams, query: Sequence[str]) -> Floats:
     total = rarity(spread[spread > 0], count).sum() + missing * rarity(np.zeros(1), count)[0] + 1e-9
     saturation = times * (_K1 + 1) / (times + _K1 * (1 - _B + _B * lengths[holders] / max(lengths.mean(), 1)))
     return columns(
+        count,
         np.bincount(holders, weights * saturation, count) / total,
         np.bincount(holders, weights, count) / total,
         np.minimum(np.bincount(owners, bigrams[ngrams.bigrams] > 0, count) / max(len(query) - 1, 1), 1),
@@ -72,7 +73,8 @@ def search_features(text: SearchedText, query: Query, meaning_matches: Floats) -
         above[text.headings] * (text.headings != numbers)[:, None],
     ]
     sizes = columns(
-        np.full(len(matches), np.log(len(matches)) - 4),
+        len(matches),
+        np.log(len(matches)) - 4,
         saturate(len(query.stems), 7),
         saturate(len(query.tokens.ids) / (len(query.stems) + 2), 1.5),  # high in a language that the encoder lacks
         4 * known - 2,

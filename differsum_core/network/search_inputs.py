@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from differsum_core.arrays import Floats, Ints
+from differsum_core.arrays import Floats, Ints, run_starts
 from differsum_core.network.features import sentence_features
 from differsum_core.network.inputs import InputEncoder, plain
 from differsum_core.network.structure_features import structure_inputs
@@ -23,14 +23,14 @@ class Tokens:
 
     @classmethod
     def of(cls, sentences: Sequence[str], encoder: InputEncoder) -> "Tokens":
-        size, special = encoder.config.window_size - 2, encoder.special
-        pieces = [
-            [ids[start : start + size] for start in range(0, len(ids) or 1, size)]
-            for ids, _ in encoder.tokenize(sentences)
-        ]
-        windows = [window for own in pieces for window in own]
-        ids = np.fromiter((id_ for window in windows for id_ in (special.cls, *window, special.sep)), np.int64)
-        return cls(ids, np.fromiter(map(len, windows), np.int64) + 2, np.fromiter(map(len, pieces), np.int64))
+        size, special, tokenized = encoder.config.window_size - 2, encoder.special, encoder.tokenize(sentences)
+        windows = np.maximum(1, -(-tokenized.counts // size))
+        lengths = np.full(windows.sum(), size + 2)
+        lengths[windows.cumsum() - 1] = tokenized.counts - (windows - 1) * size + 2
+        ids = np.full(lengths.sum(), -1)
+        ids[run_starts(lengths)], ids[lengths.cumsum() - 1] = special.cls, special.sep
+        ids[ids < 0] = tokenized.ids
+        return cls(ids, lengths, windows)
 
     def pieces(self, size: int) -> Iterator["Tokens"]:
         """The same, `size` sentences at a time."""

@@ -4,18 +4,26 @@ They ignore case and spacing. Checkpoints depend on these definitions: a change 
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from differsum_core.arrays import Floats, Ints
 from differsum_core.network.features import columns, saturate
 from differsum_core.text.blocks import HEADINGS, KINDS, PROSE
 from differsum_core.text.document import Document
 from differsum_core.text.layout import ends_sentence
-from differsum_core.text.words import Ngrams
+from differsum_core.text.words import Ngrams, count_letters
 
 NUM_STRUCTURE_FEATURES = len(KINDS) + 27
 FULL_SENTENCE_FEATURE = len(KINDS)  # the column that is above zero for a full sentence of prose
-_PROSE = [KINDS.index(kind) for kind in PROSE]
-_HEADINGS = [KINDS.index(kind) for kind in HEADINGS]
+
+
+def _flags(*kinds: str) -> NDArray[np.bool_]:
+    """Indexed by a kind's number, where -1 stands for no block."""
+    return np.array([kind in kinds for kind in (*KINDS, None)])
+
+
+_IS_PROSE, _IS_HEADING = _flags(*PROSE), _flags(*HEADINGS)
+_IS_ITEM, _IS_CODE_OR_ROW = _flags("list_item"), _flags("code", "table_row")
 _FULL_SENTENCE = 8  # words
 
 
@@ -29,11 +37,11 @@ def structure_inputs(document: Document, sentences: list[str], ngrams: Ngrams) -
     depths = np.array([len(block.section) for block in document.blocks])[blocks]
     paragraphs = np.cumsum([not block.continues for block in document.blocks])[blocks]
     opens_paragraph = np.diff(paragraphs, prepend=-1) != 0
-    is_heading = np.isin(kinds, _HEADINGS)
+    is_heading = _IS_HEADING[kinds]
     sections = np.cumsum(is_heading & opens_paragraph)
-    last_marks = np.array([sentence.rstrip("\"')] ")[-1:] for sentence in sentences])
-    is_closed = np.array([ends_sentence(mark) for mark in last_marks.tolist()])
-    is_full = is_closed & np.isin(kinds, _PROSE) & (lengths >= _FULL_SENTENCE)
+    last_marks = [sentence.rstrip("\"')] ")[-1:] for sentence in sentences]
+    is_closed = np.array([ends_sentence(mark) for mark in last_marks])
+    is_full = is_closed & _IS_PROSE[kinds] & (lengths >= _FULL_SENTENCE)
     full_before = np.cumsum(is_full) - is_full
 
     paragraph_start, paragraph_end = (np.searchsorted(paragraphs, paragraphs, side) for side in ("left", "right"))
@@ -42,12 +50,13 @@ def structure_inputs(document: Document, sentences: list[str], ngrams: Ngrams) -
     previous_kinds, next_kinds = np.append(-1, kinds)[paragraph_start], np.append(kinds, -1)[paragraph_end]
     sizes = np.array([len(sentence) - sentence.count(" ") + 1 for sentence in sentences])
     features = columns(
-        *(2.0 * (kinds == kind) for kind in range(len(KINDS))),
+        count,
+        *2.0 * (np.arange(len(KINDS))[:, None] == kinds),
         2.0 * is_full - 1,
         2.0 * is_closed - 1,
-        2.0 * np.isin(last_marks, list(":：")),
-        2.0 * np.isin(last_marks, list("?？")),
-        4 * np.array([sum(map(str.isalpha, sentence)) for sentence in sentences]) / sizes - 3,
+        2.0 * np.array([mark in (":", "：") for mark in last_marks]),
+        2.0 * np.array([mark in ("?", "？") for mark in last_marks]),
+        4 * np.array(list(map(count_letters, sentences))) / sizes - 3,
         2.0 * (is_full & (full_before == 0)),
         saturate(full_before, 2),
         saturate(full_before, 15),
@@ -65,11 +74,11 @@ def structure_inputs(document: Document, sentences: list[str], ngrams: Ngrams) -
         saturate(sections, 3),
         saturate(sections[-1] - sections, 2),
         saturate(depths, 2),
-        2.0 * np.isin(previous_kinds, _HEADINGS),
-        2.0 * np.isin(next_kinds, _HEADINGS),
-        2.0 * (next_kinds == KINDS.index("list_item")),
-        2.0 * np.isin(next_kinds, [KINDS.index("code"), KINDS.index("table_row")]),
-        4 * _share_of_words(ngrams, int(is_heading.argmax())) * is_heading.any(),
+        2.0 * _IS_HEADING[previous_kinds],
+        2.0 * _IS_HEADING[next_kinds],
+        2.0 * _IS_ITEM[next_kinds],
+        2.0 * _IS_CODE_OR_ROW[next_kinds],
+        4 * _share_of_words(ngrams, int(is_heading.argmax())) if is_heading.any() else 0,
     )
     return features, np.where(sections > 0, section_start, numbers)
 

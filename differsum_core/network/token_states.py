@@ -3,12 +3,25 @@
 from collections.abc import Callable
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional as F
 
-from differsum_core.network.packing import run_starts
+from differsum_core.arrays import run_starts
+from differsum_core.network.engine import Progress
 
 MOST_HELD_VALUES = 200_000_000  # 800 MB, or about half a million tokens of the bundled model
+
+
+def encode_windows(
+    encoder: nn.Module, windows: Tensor, mask: Tensor, all_layers: bool = False, progress: Progress = None
+) -> Tensor:
+    """Eq. 1, on padded ids or embeddings. With `all_layers`, each layer's states lie side by side."""
+    given = {"inputs_embeds" if windows.is_floating_point() else "input_ids": windows}
+    output = encoder(**given, attention_mask=mask.long(), output_hidden_states=all_layers, return_dict=True)
+    if progress is not None:
+        progress(int(mask.sum()))
+    last = output.last_hidden_state
+    return torch.cat([*output.hidden_states[:-1], last], dim=2) if all_layers else last
 
 
 class TokenStates:

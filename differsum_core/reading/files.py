@@ -37,7 +37,11 @@ def read(path: str | os.PathLike[str], *, format: str | None = None, encoding: s
         format: Such as `"pdf"` or `"text"`. By default the suffix decides, and an unknown one means text.
         encoding: The text encoding. By default it is detected.
 
+    Returns:
+        A `Document`. A summary's offsets point into its `text`.
+
     Raises:
+        OSError: The file cannot be opened.
         ValueError: The file is damaged, too large, a table of many documents, or in a format that cannot be read.
         ModuleNotFoundError: The format needs the `documents` extra.
     """

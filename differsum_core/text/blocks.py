@@ -13,7 +13,8 @@ PROSE = ("paragraph", "list_item", "turn")
 
 @dataclass(slots=True)
 class Block:
-    """
+    """A stretch of a document with one role, such as a paragraph or a heading.
+
     Attributes:
         start, end: Its place in the document's text.
         kind: Its role. A `"turn"` is someone speaking, and a `"quote"` is an earlier message in a reply.

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from differsum_core.arrays import Ints
-from differsum_core.text.blocks import Block
-from differsum_core.text.language import language_of
+from differsum_core.text.blocks import PROSE, Block
+from differsum_core.text.language import is_english, language_of
 from differsum_core.text.layout import find_blocks
 from differsum_core.text.sentences import split_sentences
 from differsum_core.text.structure import complete, read_plain_marks
@@ -43,6 +43,7 @@ class Document:
 
     @cached_property
     def sentences(self) -> list[str]:
+        """The text of each sentence."""
         return [self.text[start:end] for start, end in self.spans]
 
     @cached_property
@@ -51,7 +52,14 @@ class Document:
         starts = [block.start for block in self.blocks]
         return np.searchsorted(starts, [start for start, _ in self.spans], side="right") - 1
 
+    @cached_property
+    def is_english(self) -> bool:
+        """Whether it seems to be in English. Its prose decides, since code and tables say little of a language."""
+        prose = " ".join(self.text[block.start : block.end] for block in self.blocks if block.kind in PROSE)
+        return is_english(prose or self.text)
+
     def block_of(self, sentence: int) -> Block:
+        """The block in which the sentence with this index starts."""
         return self.blocks[self.sentence_blocks[sentence]]
 
     def place_of(self, sentence: int) -> dict[str, Any]:
@@ -71,7 +79,19 @@ class Document:
 
     @classmethod
     def of(cls, document: Any, name: str = _UNNAMED) -> "Document":
-        """Checks and splits a string or `{"sentences": [...]}`. Errors call it by `name`."""
+        """Finds a text's blocks and sentences.
+
+        Args:
+            document: A string, or `{"sentences": [...]}`. A `Document` is returned as it is.
+            name: What error messages call it.
+
+        Returns:
+            The document. Given sentences, its `text` is those joined by single spaces.
+
+        Raises:
+            TypeError: It is none of those kinds.
+            ValueError: It has too many characters, words, lines or sentences.
+        """
         if isinstance(document, Document):
             return document
         if isinstance(document, str):

@@ -1,8 +1,10 @@
-"""Which language a text is in, as far as splitting its sentences needs to know."""
+"""Which language a text is in, as far as splitting its sentences and choosing a checkpoint need to know."""
 
 from collections import Counter
 
 import regex
+
+from differsum_core.text.words import WORD
 
 # The commonest words, and those that most often open a sentence.
 COMMON_WORDS = {
@@ -27,6 +29,7 @@ COMMON_WORDS = {
         "bg": "и в не на че с по като това той тя от за да се е са ще",
     }.items()
 }
+_ALL_COMMON = frozenset().union(*COMMON_WORDS.values())
 _SCRIPTS = {
     "ja": "Hiragana",
     "zh": "Han",
@@ -46,15 +49,34 @@ _SCRIPTS = {
 }
 _SCRIPT_RUN = regex.compile("|".join(rf"(?P<{language}>\p{{{script}}}{{2,}})" for language, script in _SCRIPTS.items()))
 _SAMPLE = 1000  # characters, at each of three places
+_MOST_FOREIGN, _FEWEST_COMMON = 0.25, 0.05  # in English: shares of words with other letters, and of its commonest
+_ENOUGH_WORDS = 60  # to judge by the second
+
+
+def _sample_of(text: str) -> str:
+    third = max(len(text) // 3, _SAMPLE)
+    return " ".join(text[start : start + _SAMPLE] for start in range(0, len(text), third))
+
+
+def is_english(text: str) -> bool:
+    """True unless the text shows otherwise, which a very short one in Latin letters may not."""
+    words = [word for word in WORD.findall(_sample_of(text).lower()) if not word.isdigit()]
+    common = sum(word in COMMON_WORDS["en"] for word in words)
+    if sum(not word.isascii() for word in words) > max(_MOST_FOREIGN * len(words), common):
+        return False
+    return (len(words) < _ENOUGH_WORDS or common >= _FEWEST_COMMON * len(words)) and language_of(text) == "en"
 
 
 def language_of(text: str) -> str:
     """A code that `sentencex` knows. English, unless another language has clearly more evidence."""
-    third = max(len(text) // 3, _SAMPLE)
-    sample = " ".join(text[start : start + _SAMPLE] for start in range(0, len(text), third))
+    sample = _sample_of(text)
     words = Counter(sample.lower().split())
-    votes = Counter({language: sum(words[word] for word in common) for language, common in COMMON_WORDS.items()})
+    found = _ALL_COMMON & words.keys()
+    votes = Counter(
+        {code: sum(map(words.__getitem__, common.intersection(found))) for code, common in COMMON_WORDS.items()}
+    )
     if not sample.isascii():
-        votes.update(str(run.lastgroup) for run in _SCRIPT_RUN.finditer(sample))
+        unusual = " ".join(word for word in sample.split() if not word.isascii())
+        votes.update(str(run.lastgroup) for run in _SCRIPT_RUN.finditer(unusual))
     best, count = votes.most_common(1)[0]
     return best if count > votes["en"] + 1 else "en"

@@ -61,6 +61,49 @@ class _Line:
         return self.width + 1 + (word.end() if word else 0)
 
 
+@dataclass(frozen=True)
+class _Style:
+    """How a paragraph is laid out, which says what a line break in it means."""
+
+    width: int
+    is_wrapped: bool
+    has_list: bool
+
+    def ends_block(self, line: _Line, following: _Line, opens_sentence: bool) -> bool:
+        """`opens_sentence` says whether `line` begins a sentence, as a heading does."""
+        if self._is_marked_break(line, following):
+            return True
+        is_full = line.reach(following) > self.width and line.width <= _WIDEST_WRAP
+        if line.dangles or (is_full and self.is_wrapped):
+            return False
+        if find_turn(following.content) and (find_turn(line.content) or not is_full):
+            return True
+        if following.starts_lower:
+            return opens_sentence and self._is_short_label(line, following)
+        return (opens_sentence and self._is_title(line)) or self._stops_early(line, following)
+
+    def _is_marked_break(self, line: _Line, following: _Line) -> bool:
+        stands_alone = _STANDS_ALONE.match(line.content) or _STANDS_ALONE.match(following.content)
+        return bool(
+            stands_alone or _BULLET.match(following.content) or (self.has_list and _ITEM.match(following.content))
+        )
+
+    def _is_short_label(self, line: _Line, following: _Line) -> bool:
+        """A heading or an item so short that even a small letter after it does not continue it."""
+        reach = line.reach(following)
+        is_heading = reach < self.width / 2 and len(line.content.split()) <= 6
+        is_short_item = opens_item(line.content) and reach <= self.width * _RAGGED_SHARE
+        return (is_heading or is_short_item) and line.content[-1].isalnum()
+
+    def _is_title(self, line: _Line) -> bool:
+        return not line.ends_sentence and (line.is_title_case or (opens_item(line.content) and not self.is_wrapped))
+
+    def _stops_early(self, line: _Line, following: _Line) -> bool:
+        """Whether wrapping cannot explain the break: the next word had room, or the line is too long to be wrapped."""
+        margin = self.width * (_RAGGED_SHARE if self.is_wrapped else 1)
+        return line.reach(following) <= margin or line.width > _WIDEST_WRAP
+
+
 def ends_sentence(line: str) -> bool:
     return bool(_ENDS_SENTENCE.match(line))
 
@@ -78,10 +121,10 @@ def find_blocks(text: str) -> Iterator[tuple[int, int]]:
         own_width = _width(lines)
         own_wrap = _shows_wrapping(lines, own_width)
         width = own_width if own_wrap else document_width
-        has_list = _has_list(lines, width)
+        style = _Style(width, is_wrapped or own_wrap, _has_list(lines, width))
         first, opens_sentence = lines[0], True
         for line, following in pairwise(lines):
-            if _ends_block(line, following, width, is_wrapped or own_wrap, has_list, opens_sentence):
+            if style.ends_block(line, following, opens_sentence):
                 yield first.start, line.end
                 first = following
             opens_sentence = first is following or line.ends_sentence
@@ -123,28 +166,3 @@ def _has_list(lines: list[_Line], width: int) -> bool:
         _ITEM.match(following.content) and (line.reach(following) <= width or line.content[-1] == ":")
         for line, following in pairwise(lines)
     )
-
-
-def _ends_block(
-    line: _Line, following: _Line, width: int, is_wrapped: bool, has_list: bool, opens_sentence: bool
-) -> bool:
-    if _STANDS_ALONE.match(line.content) or _STANDS_ALONE.match(following.content):
-        return True
-    if _BULLET.match(following.content) or (has_list and _ITEM.match(following.content)):
-        return True
-    if line.dangles:
-        return False
-    reach = line.reach(following)
-    is_full = reach > width and line.width <= _WIDEST_WRAP
-    if is_full and is_wrapped:
-        return False
-    if find_turn(following.content) and (find_turn(line.content) or not is_full):
-        return True
-    is_item = opens_item(line.content)
-    if following.starts_lower:
-        is_heading = reach < width / 2 and len(line.content.split()) <= 6
-        is_short_item = is_item and reach <= width * _RAGGED_SHARE
-        return opens_sentence and (is_heading or is_short_item) and line.content[-1].isalnum()
-    if opens_sentence and not line.ends_sentence and (line.is_title_case or (is_item and not is_wrapped)):
-        return True
-    return line.width > _WIDEST_WRAP or reach <= width * (_RAGGED_SHARE if is_wrapped else 1)

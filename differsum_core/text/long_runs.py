@@ -19,13 +19,18 @@ _SHORTEST_PIECE, _LONGEST_PIECE = 70, 220
 
 def readable_pieces(block: str, start: int, end: int) -> Iterator[Span]:
     """The span itself if it can be a sentence, or else its pieces."""
-    length = end - start
-    if length > _LONGEST_UNPUNCTUATED and (length > _LONGEST_SENTENCE or not _PUNCTUATED.search(block, start, end)):
-        while end - start > _LONGEST_PIECE and (best := max(_cuts(block, start, end), default=None)):
-            _, piece_end, next_start = best
+    if _is_too_long(block, start, end):
+        while end - start > _LONGEST_PIECE and (cuts := list(_cuts(block, start, end))):
+            _, piece_end, next_start = max(cuts)
             yield start, piece_end
             start = next_start
     yield start, end
+
+
+def _is_too_long(block: str, start: int, end: int) -> bool:
+    if end - start <= _LONGEST_UNPUNCTUATED:
+        return False
+    return end - start > _LONGEST_SENTENCE or not _PUNCTUATED.search(block, start, end)
 
 
 def _cuts(block: str, start: int, end: int) -> Iterator[tuple[float, int, int]]:

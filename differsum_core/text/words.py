@@ -1,17 +1,21 @@
 """Words in any script: how they are counted for length, and grouped into n-grams for overlap."""
 
+import re
 import threading
 import unicodedata
 from array import array
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import count
 
 import numpy as np
 import regex
 import Stemmer
+from numpy.typing import NDArray
 
-from differsum_core.arrays import Ints
+from differsum_core.arrays import Ints, occurrence_ranks
 
 Span = tuple[int, int]
 
@@ -23,11 +27,13 @@ SPACE = r"\s\x1c-\x1f"
 WORD = regex.compile(
     rf"{UNSPACED}\p{{M}}*|[[\p{{L}}\p{{N}}]--{UNSPACED}][[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]*", regex.V1
 )
-_ASCII_WORD = regex.compile(r"[A-Za-z0-9]+")
+# Splitting at these gives gaps and words in turn. The first is the same for ASCII, and several times as fast.
+_AT_ASCII_WORDS, _AT_WORDS = re.compile(r"([A-Za-z0-9]+)"), regex.compile(f"({WORD.pattern})", regex.V1)
 _LENGTH_UNIT = regex.compile(
     rf"\p{{P}}*+{UNSPACED}[\p{{M}}\p{{P}}]*|[^{SPACE}{UNSPACED}]+",
     regex.V1,
 )
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 _thread = threading.local()
 
 
@@ -45,23 +51,25 @@ def count_words(text: str) -> int:
     return len(text.split() if text.isascii() else _LENGTH_UNIT.findall(text))
 
 
-def _word_pattern(text: str) -> regex.Pattern[str]:
-    return _ASCII_WORD if text.isascii() else WORD
+def count_letters(text: str) -> int:
+    return len(text.encode().translate(None, _NOT_LETTERS)) if text.isascii() else sum(map(str.isalpha, text))
 
 
-def _stem(words: list[str]) -> list[str]:
+def _gaps_and_words(text: str) -> list[str]:
+    return (_AT_ASCII_WORDS if text.isascii() else _AT_WORDS).split(text)
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
     # A stemmer holds state, so threads cannot share one.
     if not hasattr(_thread, "stemmer"):
-        _thread.stemmer = Stemmer.Stemmer("porter")
-    folded = [unicodedata.normalize("NFC", word.casefold()) for word in words]
-    # ROUGE leaves words of up to three letters as they are.
-    return [
-        stem if len(word) > 3 else word for word, stem in zip(folded, _thread.stemmer.stemWords(folded), strict=True)
-    ]
+        _thread.stemmer = Stemmer.Stemmer("porter", 0)
+    folded = unicodedata.normalize("NFC", word.casefold())
+    return _thread.stemmer.stemWord(folded) if len(folded) > 3 else folded  # ROUGE leaves short words as they are
 
 
 def stems(text: str) -> list[str]:
-    return _stem(_word_pattern(text).findall(text))
+    return list(map(_stem, _gaps_and_words(text)[1::2]))
 
 
 @dataclass(frozen=True)
@@ -72,7 +80,7 @@ class Ngrams:
     """
 
     sentence_lengths: Ints
-    starts: Ints  # each word's offset within its sentence
+    starts: Ints  # each word's offset, in the sentences joined by spaces
     unigrams: Ints
     bigrams: Ints
     stem_numbers: dict[str, int]
@@ -80,33 +88,40 @@ class Ngrams:
 
     @classmethod
     def of(cls, sentences: Sequence[str]) -> "Ngrams":
+        numbers: dict[str, int] = defaultdict(count().__next__)
         # Compact arrays, because a book in an unspaced script has millions of words.
-        spellings: dict[str, int] = {}
-        words, starts, ends = array("q"), array("q"), [0]
+        words, sizes, counts = array("q"), array("q"), array("q")
         for sentence in sentences:
-            for word in _word_pattern(sentence).finditer(sentence):
-                words.append(spellings.setdefault(word[0], len(spellings)))
-                starts.append(word.start())
-            ends.append(len(words))
-        numbers: dict[str, int] = {}
-        stem_of_spelling = [numbers.setdefault(stem, len(numbers)) for stem in _stem(list(spellings))]
-        unigrams, lengths = np.array(stem_of_spelling, dtype=np.int64)[np.asarray(words)], np.diff(ends)
+            parts = _gaps_and_words(sentence + " ")
+            words.extend(map(numbers.__getitem__, map(_stem, parts[1::2])))
+            sizes.extend(map(len, [*parts, ""]))
+            counts.append(len(parts) // 2)
+        unigrams, lengths = np.asarray(words), np.asarray(counts)
+        starts = np.delete(np.cumsum(sizes)[::2], (lengths + 1).cumsum() - 1)  # a sentence's last gap precedes no word
         following = np.roll(unigrams, -1)
         following[np.cumsum(lengths)[lengths > 0] - 1] = len(numbers)
         keys, bigrams = np.unique(unigrams * (len(numbers) + 1) + following, return_inverse=True)
-        return cls(lengths, np.asarray(starts), unigrams, bigrams, numbers, keys)
+        return cls(lengths, starts, unigrams, bigrams, dict(numbers), keys)
 
-    @property
+    @cached_property
+    def earlier_uses(self) -> Ints:
+        """For each word, how often its stem has come before."""
+        return occurrence_ranks(self.unigrams)
+
+    @cached_property
+    def ends_sentence(self) -> NDArray[np.bool_]:
+        return np.diff(self.word_sentences, append=-1) != 0
+
+    @cached_property
     def word_sentences(self) -> Ints:
         return np.repeat(np.arange(len(self.sentence_lengths)), self.sentence_lengths)
 
     @cached_property
-    def _sentence_ends(self) -> Ints:
-        return np.cumsum(self.sentence_lengths)
+    def _bounds(self) -> list[int]:
+        return [0, *np.cumsum(self.sentence_lengths).tolist()]
 
     def stems_of(self, sentence: int) -> Ints:
-        end = self._sentence_ends[sentence]
-        return self.unigrams[end - self.sentence_lengths[sentence] : end]
+        return self.unigrams[self._bounds[sentence] : self._bounds[sentence + 1]]
 
     def counts_in(self, reference: Sequence[str]) -> tuple[Ints, Ints]:
         """How often each of the document's unigrams and bigrams occurs in a list of stems."""

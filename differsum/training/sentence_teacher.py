@@ -1,5 +1,6 @@
 """Adds a sentence encoder's embeddings of a few sentences to each example, for the model to imitate."""
 
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -13,10 +14,10 @@ from configuration_differsum import DifferSumConfig
 from .examples import document_in
 
 _TAUGHT_SENTENCES = 8  # of each document
-_BATCH, _LONGEST = 32, 128  # sentences, tokens
+_BATCH, _LONGEST = 64, 128  # sentences, tokens
 
 
-def with_teacher(examples: Dataset, name: str, config: DifferSumConfig, device: torch.device) -> Dataset:
+def with_teachers_embeddings(examples: Dataset, name: str, config: DifferSumConfig, device: torch.device) -> Dataset:
     own, theirs = config.encoder_config.hidden_size, AutoConfig.from_pretrained(name).hidden_size
     if not config.reads_structure or own != theirs:
         raise ValueError(f"--embedding_teacher needs a model that reads structure, and a width of {own}, not {theirs}.")
@@ -35,18 +36,22 @@ def _teach(rows: dict[str, list[Any]], indices: list[int], name: str, device: st
         sentences = document_in({"document": stored}).sentences
         taught.append(np.random.default_rng(index).permutation(len(sentences))[:_TAUGHT_SENTENCES])
         texts += [sentences[number].encode(errors="replace").decode() for number in taught[-1]]
-    embeddings = _embed(texts, *_load(name, device))
+    embeddings = embed(texts, name, device)
     return {"taught": taught, "embeddings": [part.tolist() for part in embeddings.split(list(map(len, taught)))]}
 
 
 @torch.no_grad()
-def _embed(texts: list[str], tokenizer: Any, model: Any) -> torch.Tensor:
-    """The mean of the token states, at unit length, as sentence-transformers has it."""
+def embed(texts: Sequence[str], name: str, device: str = "cpu") -> torch.Tensor:
+    tokenizer, model = _load(name, device)
     embeddings = torch.zeros(len(texts), model.config.hidden_size)
     for numbers in torch.tensor(list(map(len, texts))).argsort().split(_BATCH):
         batch = [texts[number] for number in numbers]
-        inputs = tokenizer(batch, padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt").to(
-            model.device
-        )
-        embeddings[numbers] = (model(**inputs).last_hidden_state * inputs["attention_mask"][..., None]).sum(1).cpu()
-    return torch.nn.functional.normalize(embeddings)
+        inputs = tokenizer(batch, padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt")
+        embeddings[numbers] = mean_states(model, inputs.to(device)).cpu()
+    return embeddings
+
+
+def mean_states(model: Any, inputs: Mapping[str, torch.Tensor]) -> torch.Tensor:
+    """The mean of each text's token states, at unit length, as sentence-transformers has it."""
+    states = model(**inputs).last_hidden_state.float()
+    return torch.nn.functional.normalize((states * inputs["attention_mask"][..., None]).sum(1))

@@ -1,0 +1,1 @@
+"""`differsum export`: ONNX graphs of a checkpoint, made from its torch model."""
