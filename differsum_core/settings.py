@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"
 TASK = "extractive-summarization"
 WEIGHTS_FILE = "model.safetensors"
 COVERAGE_SELECTIONS = ("reader", "coverage")  # these need a coverage head

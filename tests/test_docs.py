@@ -6,10 +6,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "model_card.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("model_card*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/using.md", "docs/files.md", "docs/queries.md", "docs/trainer.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", *(f"docs/{name}.md" for name in ("using", "checkpoints", "files", "queries", "trainer"))]
+)
 def test_the_snippets_run(page, monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -127,3 +127,16 @@ def test_a_book_is_read_in_the_order_of_its_spine():
         book.writestr("text/b.xhtml", "<h1>One</h1><p>It began.</p>")
     found = places_in(packed.getvalue(), "epub")
     assert list(found) == ["One", "It began.", "Two", "It ended."] and found["It ended."] == {"section": ["Two"]}
+
+
+@pytest.mark.parametrize(
+    ("element", "kind"),
+    [
+        ('<div><span class="photo-caption">The new hull lies in the dock.</span></div>', "caption"),
+        ('<div><cite id="galleryCaption1">The new hull lies in the dock.</cite></div>', "caption"),
+        ('<p>The <span class="caption">new hull</span> lies in the dock.</p>', "paragraph"),
+    ],
+)
+def test_an_inline_element_may_be_a_caption(element, kind):
+    page = f"<article>{paragraphs(0, 2)}{element}{paragraphs(2, 4)}</article>"
+    assert (kind, "The new hull lies in the dock.") in blocks_in(page, "html")

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import get_type_hints
 
+import numpy as np
 import onnx
 import torch
 from safetensors import safe_open
@@ -14,11 +15,13 @@ from torch import Tensor, nn
 
 from differsum_core.bundled import SAMPLE_ARTICLE
 from differsum_core.graphs.manifest import GRAPHS_FOLDER, Manifest, is_graphs_folder
+from differsum_core.graphs.onnx_summarizer import OnnxSummarizer
 from differsum_core.network.processing import DifferSumProcessor
 from differsum_core.network.search_features import NUM_SEARCH_FEATURES
 from differsum_core.network.token_states import encode_windows
 from differsum_core.settings import WEIGHTS_FILE, ModelSettings
 from modeling_differsum import DifferSumModel
+from pipeline_differsum import DifferSumPipeline
 
 from .int8 import use_int8
 from .tracing import trace, without_weights
@@ -53,7 +56,29 @@ def export_graphs(checkpoint: Path) -> Path:
         manifest.write(checkpoint, staging)
         shutil.rmtree(folder, ignore_errors=True)
         staging.rename(folder)
+    try:
+        _check_graphs(checkpoint, manifest, DifferSumPipeline(model, processor.tokenizer, device="cpu"))
+    except Exception as error:  # ONNX Runtime's errors are of no built-in kind
+        shutil.rmtree(folder)
+        raise ValueError(f"This model does not export correctly, so it will go on running on torch: {error}") from error
     return folder
+
+
+def _check_graphs(checkpoint: Path, manifest: Manifest, on_torch: DifferSumPipeline) -> None:
+    """On inputs of other sizes than those that were traced."""
+    on_graphs = OnnxSummarizer(checkpoint, manifest, "fp32", 0, on_torch.engine)
+    paragraphs = Path(SAMPLE_ARTICLE).read_text(encoding="utf-8").split("\n\n")
+    for query in [None, "ferries"] if on_torch.model.search else [None]:
+        found, expected = (
+            [
+                sentence["score"]
+                for result in summarize(paragraphs, query=query, precision="fp32", return_all_sentences=True)
+                for sentence in result["all_sentences"]
+            ]
+            for summarize in (on_graphs, on_torch)
+        )
+        if not np.allclose(found, expected, atol=1e-3):
+            raise ValueError("the graphs give other scores than the model.")
 
 
 def _stored_weights(checkpoint: Path) -> set[str]:

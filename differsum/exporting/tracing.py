@@ -10,7 +10,7 @@ from typing import Any
 import onnx
 import onnx_ir as ir
 import torch
-from onnxscript import opset20
+from onnxscript import opset20, optimizer
 from torch import Tensor, nn
 
 from differsum_core.settings import WEIGHTS_FILE
@@ -75,7 +75,7 @@ def trace(
                 weight = graph.initializers.pop(name)
                 weight.name, weight.const_value = name.removeprefix(_PREFIX), None
                 graph.inputs.append(weight)
-        program.optimize()
+        optimizer.optimize(program.model)  # the exporter's own also fuses rotary positions, wrongly
     for unused in [value for value in graph.inputs if not value.uses()]:
         graph.inputs.remove(unused)
     return program.model

@@ -106,6 +106,8 @@ class Markup:
             self._pieces.append("\n")
         elif tag in _BLOCKS:
             yield from self._visit_block(node, names)
+        elif self._is_inline_caption(node, names):
+            yield from self._visit_block(node, "caption")
         elif effect and not node.css_first("p, div, br"):
             if not node.css_first("a[href*='#']"):  # with a link, it is a note's number
                 self._add_text((raised if effect == "raised" else lowered)(_SPACE.sub(" ", node.text())))
@@ -114,6 +116,11 @@ class Markup:
             self._link_depth += is_link
             yield from node.iter(include_text=True)
             self._link_depth -= is_link
+
+    def _is_inline_caption(self, node: LexborNode, names: str) -> bool:
+        """A `<span>` or the like that calls itself a caption, where it opens what would pass for prose."""
+        is_named = node.tag != "a" and "caption" in f"{names} {node.id}".lower()
+        return is_named and self._open[-1].kind in ("paragraph", "list_item") and not "".join(self._pieces).strip()
 
     def _visit_block(self, node: LexborNode, names: str) -> Iterator[LexborNode]:
         self._end_part()

@@ -5,14 +5,17 @@ and the text is the page's own.
 """
 
 import re
+import warnings
 from collections import defaultdict
 
 import numpy as np
-import trafilatura
 
 from differsum_core.reading.markup import Element, Markup
 from differsum_core.reading.parts import Part
 from differsum_core.text.layout import ends_sentence
+
+with warnings.catch_warnings(action="ignore"):  # it warns that it cannot use a SOCKS proxy, and we fetch nothing
+    import trafilatura
 
 _FURNITURE_TAGS = ("nav", "footer", "form", "dialog", "menu")
 _FURNITURE = re.compile(
