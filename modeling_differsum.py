@@ -30,6 +30,7 @@ from differsum_core.network.losses import (
     unigram_loss,
 )
 from differsum_core.network.packing import (
+    as_size,
     group_log_softmax,
     group_mean,
     group_sum,
@@ -443,15 +444,15 @@ class DifferSumModel(PreTrainedModel):
         logits = torch.stack([self.classifier(own)[:, 0].float() for own in iterations])  # Eq. 11, before the sigmoid
 
         documents, count = run_numbers(document_lengths), document_lengths.shape[0]
-        mask = torch.arange(int(document_lengths.max()), device=sentences.device) < document_lengths[:, None]
+        mask = torch.arange(as_size(document_lengths.max()), device=sentences.device) < document_lengths[:, None]
         opinions = self._gist_opinions(sentences, layout, sentence_features)
         gists = group_log_softmax(torch.stack(opinions).mean(0), documents, count) if opinions else None
         unigrams = bigrams = log_lengths = losses = None
         if self.coverage is not None:
             words, lengths = self.coverage(tokens, sentences, word_tokens, word_sentences, word_features)
             # Every occurrence of an n-gram has a say in its logit.
-            unigrams = group_mean(words[:, :-1], word_unigrams, int(document_unigrams.sum()))
-            bigrams = group_mean(words[:, -1], word_bigrams, int(document_bigrams.sum()))
+            unigrams = group_mean(words[:, :-1], word_unigrams, as_size(document_unigrams.sum()))
+            bigrams = group_mean(words[:, -1], word_bigrams, as_size(document_bigrams.sum()))
             log_lengths = group_mean(lengths, documents, count)
 
         if labels is not None:

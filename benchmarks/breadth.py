@@ -1,4 +1,4 @@
-"""The model's ROUGE-1 margin over the better baseline, on many kinds of text, under a word budget.
+"""Each model's ROUGE-1 margin over the better baseline, on many kinds of text, under a word budget.
 
     python benchmarks/breadth.py test breadth/*
 
@@ -8,6 +8,7 @@ With --queries, each row's query is asked, and the baseline is BM25. A corpus wi
 """
 
 import argparse
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,10 +16,11 @@ from typing import Any
 import numpy as np
 from transformers import pipeline
 
-import differsum
+import differsum  # noqa: F401
 from differsum.corpora import load_corpus, sample_rows
 from differsum.evaluation import rouge_scores
 from differsum.query_evaluation import bm25_summaries
+from differsum_core.bundled import checkpoint_of
 from differsum_core.choosing.asides import find_headings
 from differsum_core.choosing.options import Length
 from differsum_core.jobs import JobReader
@@ -86,10 +88,17 @@ def main() -> None:
     parser.add_argument("split")
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--queries", action="store_true")
-    parser.add_argument("--model", default=differsum.DEFAULT_CHECKPOINT)
+    parser.add_argument("--models", nargs="+", default=["default", "fast"])
     args = parser.parse_args()
-    summarize: Any = pipeline("extractive-summarization", model=args.model)  # type: ignore[call-overload]
-    names = ["Corpus", "Rows", "Words", *(["BM25"] if args.queries else ["Lead", "LexRank"]), "DifferSum", "Margin"]
+    models: list[Any] = [pipeline("extractive-summarization", checkpoint_of(name)) for name in args.models]  # type: ignore[call-overload]
+    warnings.filterwarnings("ignore", "This checkpoint understands English only")
+    names = [
+        "Corpus",
+        "Rows",
+        "Words",
+        *(["BM25"] if args.queries else ["Lead", "LexRank"]),
+        *(f"{name} (margin)" for name in args.models),
+    ]
     print(f"| {' | '.join(names)} |\n{'|---' * len(names)}|")
     margins = []
     for folder in args.corpora:
@@ -100,13 +109,15 @@ def main() -> None:
             runs = [bm25_summaries(documents, [row["query"] for row in rows], Length(max_words=budget))]
         else:
             runs = [[baseline(own, budget, by_centrality) for own in documents] for by_centrality in (False, True)]
-        results = summarize([row["input"] for row in rows], max_words=budget)
-        runs.append([[sentence["text"] for sentence in result["sentences"]] for result in results])
-        scores = [rouge_1(run, [row["references"] for row in rows]) for run in runs]
-        margins.append(scores[-1] - max(scores[:-1]))
-        shown = " | ".join(f"{score:.1f}" for score in scores)
-        print(f"| {folder.name} | {len(rows)} | {budget} | {shown} | {margins[-1]:+.1f} |", flush=True)
-    print(f"Mean margin over {len(margins)} corpora: {np.mean(margins):+.2f}")
+        for summarize in models:
+            results = summarize([row["input"] for row in rows], max_words=budget)
+            runs.append([[sentence["text"] for sentence in result["sentences"]] for result in results])
+        scores = np.array([rouge_1(run, [row["references"] for row in rows]) for run in runs])
+        baselines, ours = np.split(scores, [-len(models)])
+        margins.append(ours - baselines.max())
+        shown = [*(f"{score:.1f}" for score in baselines), *map("{:.1f} ({:+.1f})".format, ours, margins[-1])]
+        print(f"| {folder.name} | {len(rows)} | {budget} | {' | '.join(shown)} |", flush=True)
+    print(f"Mean margins over {len(margins)} corpora: {np.mean(margins, axis=0).round(2)}")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ The cross-encoder runs in fp32 on the same sentences, sorted by length, and pass
 
 import argparse
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,12 +16,13 @@ import numpy as np
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
-import differsum
+import differsum  # noqa: F401
 from differsum.cases import Case, cases_in
 from differsum.columns import Columns
 from differsum.corpora import load_corpus
 from differsum.evaluation import Summary, summarize_all
 from differsum.query_evaluation import answer_scores, best_within, bm25_summaries
+from differsum_core.bundled import checkpoint_of
 from differsum_core.choosing.asides import find_headings
 from differsum_core.choosing.options import Length
 from differsum_core.text.words import Ngrams
@@ -59,11 +61,13 @@ def ask(summarize: Any, cases: Sequence[Case], queries: Sequence[Any] = (), **op
     return summarize_all(summarize, documents, queries=queries, **options)
 
 
-def report_answers(summarize: Any, cross_encoder: CrossEncoder, name: str, cases: list[Case], count: int) -> None:
+def report_answers(
+    models: dict[str, Any], cross_encoder: CrossEncoder, name: str, cases: list[Case], count: int
+) -> None:
     runs = [
         bm25_summaries([case.document for case in cases], [str(case.query) for case in cases], Length(count)),
         [cross_encoder(case, count) for case in cases],
-        ask(summarize, cases, num_sentences=count),
+        *(ask(summarize, cases, num_sentences=count) for summarize in models.values()),
     ]
     shown = " | ".join(f"{scores_of(cases, run)[0]:.1f}" for run in runs)
     print(f"| {name} | {len(cases)} | {count} | {shown} |", flush=True)
@@ -82,13 +86,14 @@ def report_trade_off(summarize: Any, cases: list[Case]) -> None:
         print(f"Empty, with no length and {name} question: {empty:.1f}%")
 
 
-def report_time(summarize: Any, cross_encoder: CrossEncoder, cases: list[Case]) -> None:
+def report_time(models: dict[str, Any], cross_encoder: CrossEncoder, cases: list[Case]) -> None:
     queries = [case.query for case in cases[:10]]
-    systems: dict[str, Callable[[Case], Any]] = {
-        "The cross-encoder, one query": lambda case: cross_encoder(case, 3),
-        "DifferSum, one query": lambda case: summarize(case.document, query=case.query),
-        "DifferSum, ten queries": lambda case: summarize([{"text": case.document, "query": own} for own in queries]),
-    }
+
+    def asking(summarize: Any, count: int) -> Callable[[Case], Any]:
+        return lambda case: summarize([{"text": case.document, "query": own} for own in [case.query, *queries][:count]])
+
+    systems = {f"{name}, queries: {count}": asking(model, count) for name, model in models.items() for count in (1, 10)}
+    systems["The cross-encoder, queries: 1"] = lambda case: cross_encoder(case, 3)
     timed, seconds = cases[:: max(1, len(cases) // TIMED_DOCUMENTS)][:TIMED_DOCUMENTS], dict.fromkeys(systems, 0.0)
     for case in timed:
         for name, system in systems.items():
@@ -104,24 +109,27 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("split")
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--model", default=differsum.DEFAULT_CHECKPOINT)
+    parser.add_argument("--models", nargs="+", default=["default", "fast"])
     parser.add_argument("--only_time", action="store_true")
     args = parser.parse_args()
-    summarize: Any = pipeline("extractive-summarization", model=args.model)  # type: ignore[call-overload]
+    models = {name: pipeline("extractive-summarization", checkpoint_of(name)) for name in args.models}  # type: ignore[call-overload]
+    warnings.filterwarnings("ignore", "This checkpoint understands English only")
     cross_encoder = CrossEncoder()
 
     def load(name: str, columns: Columns) -> list[Case]:
         return cases_in(load_corpus(str(args.corpora / name), None, [])[args.split], columns)
 
     real = load("real_documents", FILES)
-    report_time(summarize, cross_encoder, real)
+    report_time(models, cross_encoder, real)
     if args.only_time:
         return
-    print("\n| Corpus | Questions | Sentences | BM25 | Cross-encoder | DifferSum |\n|---|---|---|---|---|---|")
-    report_answers(summarize, cross_encoder, "real_documents", real, 3)
+    names = ["Corpus", "Questions", "Sentences", "BM25", "Cross-encoder", *models]
+    print(f"\n| {' | '.join(names)} |\n{'|---' * len(names)}|")
+    report_answers(models, cross_encoder, "real_documents", real, 3)
     for name in ("selqa", "squad_sentences", "wikiqa"):
-        report_answers(summarize, cross_encoder, name, load(f"query/{name}", LABELLED), 1)
-    report_trade_off(summarize, real)
+        report_answers(models, cross_encoder, name, load(f"query/{name}", LABELLED), 1)
+    for summarize in models.values():
+        report_trade_off(summarize, real)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Speed and ROUGE from raw text to summary, beside other summarizers in one run.
+"""Speed and ROUGE from raw text to summary, for both bundled checkpoints and other summarizers in one run.
 
     python benchmarks/speed.py CORPUS --plot docs/speed.png
 
@@ -9,26 +9,71 @@ import argparse
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 import peers
 import torch
+from speed_plot import plot
 from torch.utils.flop_counter import FlopCounterMode
 from transformers import pipeline
 
-import differsum
+import differsum  # noqa: F401
 from differsum.corpora import load_corpus, reference_of, sample_rows
 from differsum.evaluation import bootstrap, rouge_scores
-from differsum_core.network.precision import resolve_precision
+from differsum_core.bundled import checkpoint_of
+from differsum_core.graphs.manifest import Manifest
+from differsum_core.graphs.onnx_summarizer import OnnxSummarizer
 
-DEFAULT, FP32, BERT, BART = "DifferSum", "DifferSum, fp32", "BERT-base, one pass", "bart-large-cnn"
+FAST, DEFAULT, FP32 = "DifferSum, fast", "DifferSum, default", "Default, in fp32"
+BERT, BART = "BERT-base, one pass", "bart-large-cnn"
+PLOTTED = (FAST, DEFAULT, "Lead-3", "LexRank", BERT, BART)
 ROUNDS = 8
 # Articles a round for systems that are too slow to read them all. Their ROUGE is not measured.
 SAMPLED = {BERT: 6, BART: 1}
+
+
+@dataclass
+class Run:
+    summaries: list[Any] = field(default_factory=list)
+    seconds: float = 0.0
+
+    @property
+    def speed(self) -> float:
+        return len(self.summaries) / self.seconds
+
+
+class Ours:
+    """Each system has its own pipeline, since one remembers the words that it has tokenized."""
+
+    def __init__(self, model: str, device: str, precision: str = "auto") -> None:
+        self.pipeline: Any = pipeline(
+            "extractive-summarization", checkpoint_of(model), device=device, precision=precision
+        )  # type: ignore[call-overload]
+        self.clock: list[float] = []  # its sum is the time spent in the network
+        self.pipeline.model.register_forward_pre_hook(lambda *_: self.clock.append(-time.perf_counter()))
+        self.pipeline.model.register_forward_hook(lambda *_: self.clock.append(time.perf_counter()))
+
+    def __call__(self, articles: Sequence[str], **options: Any) -> list[list[str]]:
+        return sentences_in(self.pipeline(articles, **options))
+
+    def flops(self, articles: Sequence[str]) -> float:
+        """Operations an article in linear layers, padding included."""
+        with FlopCounterMode(display=False) as counter:
+            self(articles, precision="fp32")
+        return counter.get_total_flops() / len(articles)
+
+
+def on_graphs(model: str) -> peers.Summarizer:
+    folder = Path(checkpoint_of(model))
+    summarize = OnnxSummarizer(folder, Manifest.read(folder), "auto", 0, None)  # type: ignore[arg-type]
+    return lambda articles: sentences_in(summarize(articles))
+
+
+def sentences_in(results: Any) -> list[list[str]]:
+    return [[sentence["text"] for sentence in result["sentences"]] for result in results]
 
 
 def seconds_of(work: Callable[[], Any]) -> float:
@@ -41,57 +86,40 @@ def share_equal(some: Sequence[Any], others: Sequence[Any]) -> float:
     return sum(one == other for one, other in zip(some, others, strict=False)) / len(some)
 
 
-def peak_flops() -> float:
-    matrix = torch.randn(2048, 2048)
-    return 2 * 2048**3 / min(seconds_of(lambda: matrix @ matrix) for _ in range(10))
+def take_turns(systems: dict[str, peers.Summarizer], articles: list[str]) -> dict[str, Run]:
+    runs: dict[str, Run] = defaultdict(Run)
+    for share in np.array_split(np.arange(len(articles)), ROUNDS):
+        for name, system in systems.items():
+            started = time.perf_counter()
+            runs[name].summaries += system([articles[index] for index in share[: SAMPLED.get(name)]])
+            runs[name].seconds += time.perf_counter() - started
+    return runs
 
 
-def network_flops(summarize: Any, articles: Sequence[str]) -> float:
-    """Operations an article in linear layers, padding included."""
-    with FlopCounterMode(display=False) as counter:
-        summarize(articles, precision="fp32")
-    return counter.get_total_flops() / len(articles)
+def report_table(runs: dict[str, Run], scores: dict[str, Any]) -> None:
+    print("| System | Articles | Documents a second | Times BERT-base's speed | ROUGE-1 / -2 / -Lsum |")
+    print("|---|---|---|---|---|")
+    for name, run in runs.items():
+        rouge = " / ".join(f"{mean:.2f}" for mean in scores[name].mean(0)) if name in scores else ""
+        print(f"| {name} | {len(run.summaries):,} | {run.speed:.4g} | {run.speed / runs[BERT].speed:.3g} | {rouge} |")
+    print(f"ROUGE-1, default minus fp32: {bootstrap(scores[DEFAULT] - scores[FP32])['rouge1']}")
+    for name in (DEFAULT, "Default, on ONNX Runtime"):
+        print(f"{name}: the same summary as in fp32 for {share_equal(runs[FP32].summaries, runs[name].summaries):.1%}")
 
 
-def time_network(model: torch.nn.Module, clock: list[float]) -> None:
-    """Makes the sum of `clock` the time spent in the model."""
-    model.register_forward_pre_hook(lambda *_: clock.append(-time.perf_counter()))
-    model.register_forward_hook(lambda *_: clock.append(time.perf_counter()))
-
-
-def plot(speeds: dict[str, float], scores: dict[str, Any], title: str, path: Path) -> None:
-    figure, axes = plt.subplots(figsize=(8, 4), layout="constrained")
-    for name, speed in speeds.items():
-        if name in scores:
-            rouge = bootstrap(scores[name])["rouge1"]
-            errors = [[rouge["mean"] - rouge["low"]], [rouge["high"] - rouge["mean"]]]
-            axes.errorbar(speed, rouge["mean"], errors, fmt="o", color="C0" if name in (DEFAULT, FP32) else "0.3")
-            side = {"xytext": (-8, -3), "ha": "right"} if name == FP32 else {"xytext": (8, -3)}
-            axes.annotate(
-                "in fp32" if name == FP32 else name, (speed, rouge["mean"]), textcoords="offset points", **side
-            )
-        else:
-            axes.axvline(speed, color="0.6", linestyle=":")
-            axes.text(
-                speed * 1.1,
-                0.03,
-                f"{name} (speed only)",
-                rotation=90,
-                color="0.4",
-                transform=axes.get_xaxis_transform(),
-            )
-    axes.set(xscale="log", xlabel="Documents a second", ylabel="ROUGE-1, with 95% interval", title=title)
-    axes.margins(x=0.12)
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(path, dpi=110)
+def report_details(name: str, ours: Ours, run: Run, articles: list[str], peak: float) -> None:
+    print(f"{name}: {1 - sum(ours.clock) / run.seconds:.1%} of the time is outside the network")
+    singly: list[Any] = []
+    seconds = seconds_of(lambda: singly.extend(ours(articles[:100], batch_size=1)))
+    print(f"  One at a time: {len(singly) / seconds:.1f} a second, {share_equal(singly, run.summaries):.0%} the same")
+    flops = ours.flops(articles[:50])
+    print(f"  {flops / 1e9:.2f} GFLOP an article, which is {flops * run.speed / peak:.0%} of the fp32 peak")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus")
-    parser.add_argument("--model", default=differsum.DEFAULT_CHECKPOINT)
-    parser.add_argument("--device", default="cpu", help="for DifferSum; the others stay on the CPU")
+    parser.add_argument("--device", default="cpu", help="for DifferSum's pipelines; the others stay on the CPU")
     parser.add_argument("--max_samples", type=int)
     parser.add_argument("--without_bart", action="store_true")
     parser.add_argument("--plot", type=Path)
@@ -101,16 +129,12 @@ def main() -> None:
         load_corpus(args.corpus, None, ["article", "highlights"])["validation"], args.max_samples
     ).shuffle(0)
     articles, references = list(rows["article"]), [reference_of(text, "highlights") for text in rows["highlights"]]
-    summarize: Any = pipeline("extractive-summarization", model=args.model, device=args.device)  # type: ignore[call-overload]
-    clock: list[float] = []
-    time_network(summarize.model, clock)
-
-    def ours(batch: Sequence[str], **options: Any) -> list[list[str]]:
-        return [[sentence["text"] for sentence in result["sentences"]] for result in summarize(batch, **options)]
-
+    ours = {FAST: Ours("fast", args.device), DEFAULT: Ours("default", args.device)}
     systems: dict[str, peers.Summarizer] = {
-        DEFAULT: ours,
-        FP32: partial(ours, precision="fp32"),
+        **ours,  # the fast one goes first, so that no other has stemmed its words for it
+        FP32: Ours("default", args.device, "fp32"),
+        "Fast, on ONNX Runtime": on_graphs("fast"),
+        "Default, on ONNX Runtime": on_graphs("default"),
         "Lead-3": peers.lead_3,
         "LexRank": peers.lexrank_3,
         BERT: peers.bert_base_pass(),
@@ -118,46 +142,20 @@ def main() -> None:
     }
     for system in systems.values():
         system(articles[:1])  # warm-up
-    summaries: dict[str, list[Any]] = defaultdict(list)
-    seconds: dict[str, float] = defaultdict(float)
-    inside: dict[str, float] = defaultdict(float)
-    for share in np.array_split(np.arange(len(articles)), ROUNDS):
-        for name, system in systems.items():
-            clock.clear()
-            started = time.perf_counter()
-            summaries[name] += system([articles[index] for index in share[: SAMPLED.get(name)]])
-            seconds[name] += time.perf_counter() - started
-            inside[name] += sum(clock)
+    for own in ours.values():
+        own.clock.clear()
+    runs = take_turns(systems, articles)
 
-    speeds = {name: len(summaries[name]) / seconds[name] for name in systems}
-    scores = {name: rouge_scores(summaries[name], references) for name in systems if name not in SAMPLED}
-    threads, capability = torch.get_num_threads(), torch.backends.cpu.get_cpu_capability()
-    print(f"{args.device}, {threads} threads, {capability}, default {resolve_precision('auto', summarize.model)}")
-    print("| System | Articles | Documents a second | DifferSum's ratio | ROUGE-1 / -2 / -Lsum |")
-    print("|---|---|---|---|---|")
-    for name, speed in speeds.items():
-        rouge = " / ".join(f"{mean:.2f}" for mean in scores[name].mean(0)) if name in scores else ""
-        print(f"| {name} | {len(summaries[name]):,} | {speed:.4g} | {speeds[DEFAULT] / speed:.3g} | {rouge} |")
-    print(f"Outside the network: {1 - inside[DEFAULT] / seconds[DEFAULT]:.1%}")
-    print(f"ROUGE-1, default minus fp32: {bootstrap(scores[DEFAULT] - scores[FP32])['rouge1']}")
-    print(f"The same summary as fp32: {share_equal(summaries[FP32], summaries[DEFAULT]):.1%}")
-
-    singly: list[Any] = []
-    singly_seconds = seconds_of(lambda: singly.extend(ours(articles[:200], batch_size=1)))
-    print(f"One article at a time: {len(singly) / singly_seconds:.1f} a second")
-    print(f"The same summary alone as in a batch: {share_equal(singly, summaries[DEFAULT]):.1%} of {len(singly)}")
-    if args.device == "cpu":
-        peak, flops = peak_flops(), network_flops(summarize, articles[:100])
-        print(f"{flops / 1e9:.1f} GFLOP an article; the fp32 matrix-multiply peak is {peak / 1e9:.0f} GFLOP/s")
-        for name in (FP32, DEFAULT):
-            print(f"{name}: {flops * speeds[name] / peak:.0%} of that peak")
+    scores = {name: rouge_scores(run.summaries, references) for name, run in runs.items() if name not in SAMPLED}
+    matrix, threads = torch.randn(2048, 2048), torch.get_num_threads()
+    peak = 2 * 2048**3 / min(seconds_of(lambda: matrix @ matrix) for _ in range(10))
+    print(f"{threads} threads, {torch.backends.cpu.get_cpu_capability()}, fp32 peak {peak / 1e9:.0f} GFLOP/s")
+    report_table(runs, scores)
+    for name, own in ours.items():
+        report_details(name, own, runs[name], articles, peak)
     if args.plot:
-        plot(
-            speeds,
-            scores,
-            f"{len(articles):,} raw CNN/DailyMail articles, {torch.get_num_threads()} CPU cores",
-            args.plot,
-        )
+        speeds = {name: run.speed for name, run in runs.items() if name in PLOTTED}
+        plot(speeds, scores, f"{len(articles):,} raw CNN/DailyMail articles, {threads} CPU cores", args.plot)
 
 
 if __name__ == "__main__":

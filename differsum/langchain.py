@@ -12,7 +12,7 @@ class DifferSumCompressor(Trimmer, BaseDocumentCompressor):
     """Trims retrieved documents to verbatim sentences, and drops those that keep none.
 
     Args:
-        model: A folder, a Hub id or a pipeline. By default, the bundled English checkpoint.
+        model: `"default"`, `"fast"`, a folder, a Hub id or a pipeline.
         max_tokens: The most tokens that all the kept texts may have, joined by spaces.
         count_tokens: Takes a string and returns its number of tokens. By default, the model's tokenizer counts.
         num_sentences: Or, how many sentences to keep. With no length, only what bears on the query is kept.

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 from transformers import pipeline
 
-from differsum_core.bundled import DEFAULT_CHECKPOINT
+from differsum_core.bundled import checkpoint_of
 from differsum_core.settings import TASK
 from pipeline_differsum import DifferSumPipeline
 
@@ -18,7 +18,7 @@ _OPTIONS = ("max_tokens", "count_tokens", "num_sentences")
 
 @cache
 def _pipeline_of(model: str) -> DifferSumPipeline:
-    return pipeline(TASK, model=model, trust_remote_code=False)  # type: ignore[call-overload]
+    return pipeline(TASK, model=checkpoint_of(model), trust_remote_code=False)  # type: ignore[call-overload]
 
 
 class Trimmer(BaseModel):
@@ -26,7 +26,7 @@ class Trimmer(BaseModel):
 
     model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
 
-    model: str | DifferSumPipeline = DEFAULT_CHECKPOINT
+    model: str | DifferSumPipeline = "default"
     max_tokens: int | None = None
     count_tokens: Callable[[str], int] | None = None
     num_sentences: int | None = None

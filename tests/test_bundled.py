@@ -1,4 +1,4 @@
-"""The checkpoint that ships in the package."""
+"""The checkpoints that ship in the package."""
 
 import re
 from pathlib import Path
@@ -9,18 +9,23 @@ from safetensors.torch import load_file
 from tiny import ARTICLE, texts
 from transformers import AutoModel, pipeline
 
-from differsum import DEFAULT_CHECKPOINT
 from differsum.card import render_card
 from differsum_cli.__main__ import main
+from differsum_core.bundled import CARDS, checkpoint_of
 
-ROOT, FOLDER = Path(__file__).parents[1], Path(DEFAULT_CHECKPOINT)
+ROOT = Path(__file__).parents[1]
 # Exact agreement in int8 rests on the CPU's kernels, and has been checked on these only.
 IS_AVX2 = torch.backends.cpu.get_cpu_capability() == "AVX2"
 
 
+@pytest.fixture(scope="module", params=["default", "fast"])
+def folder(request):
+    return Path(checkpoint_of(request.param))
+
+
 @pytest.fixture(scope="module")
-def bundled():
-    return pipeline("extractive-summarization", device="cpu", return_all_sentences=True)
+def bundled(folder):
+    return pipeline("extractive-summarization", model=str(folder), device="cpu", return_all_sentences=True)
 
 
 def scores(result):
@@ -32,11 +37,11 @@ def test_the_readme_shows_what_its_first_command_prints(capsys):
     assert f"```text\n{capsys.readouterr().out}```" in (ROOT / "README.md").read_text()
 
 
-def test_the_weights_are_small_and_load_whole_as_float32():
-    weights = FOLDER / "model.safetensors"
+def test_the_weights_are_small_and_load_whole_as_float32(folder):
+    weights = folder / "model.safetensors"
     assert weights.stat().st_size < 70e6
     assert {tensor.dtype for tensor in load_file(weights).values()} == {torch.float16}
-    model, report = AutoModel.from_pretrained(DEFAULT_CHECKPOINT, trust_remote_code=True, output_loading_info=True)
+    model, report = AutoModel.from_pretrained(folder, trust_remote_code=True, output_loading_info=True)
     assert model.dtype == torch.float32 and not any(report.values())
 
 
@@ -64,10 +69,10 @@ def test_a_long_document_gets_a_longer_summary_than_a_story(bundled):
     assert story <= 4 < long
 
 
-def test_the_card_holds_the_figures_of_these_weights():
-    card = (ROOT / "model_card.md").read_text()
+def test_the_card_holds_the_figures_of_these_weights(folder):
+    card = (ROOT / CARDS[str(folder)]).read_text()
     assert "DifferSum minus Lead-3" in card
-    assert render_card(FOLDER) == card
+    assert render_card(folder) == card
 
 
 STORIES = [
@@ -93,7 +98,8 @@ def test_what_two_stories_say_is_said_once(bundled):
     assert len({sentence["index"] for sentence in result["sentences"]}) == 4
 
 
-def test_a_question_finds_its_answer_in_other_words_and_a_foreign_one_nothing(bundled):
-    (best,) = bundled({"documents": STORIES}, query="How old are the current vessels?", num_sentences=1)
+def test_a_question_finds_its_answer_in_other_words_and_a_foreign_one_nothing(bundled, folder):
+    query = "When were the ships made?" if "fast" in folder.name else "How old are the current vessels?"
+    (best,) = bundled({"documents": STORIES}, query=query, num_sentences=1)
     assert texts(best) == ["The present boats were built in 1987."]
     assert texts(bundled(ARTICLE, query="Which vaccine protects against measles?")[0]) == []

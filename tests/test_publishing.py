@@ -10,6 +10,7 @@ from hub_stand_in import running_hub
 from huggingface_hub import HfApi, ModelCard
 from tiny import run_trainer, write_corpus
 
+from differsum import FAST_CHECKPOINT
 from differsum.records import TRAINING_FILE, read_record, write_record
 from differsum_cli.__main__ import main
 
@@ -72,3 +73,12 @@ def test_a_dropped_connection_is_a_message(hub, checkpoint, capsys, monkeypatch)
     hub.drops_uploads = True
     assert main(["publish", str(checkpoint), "me/model"]) == 2
     assert "Could not publish to me/model" in capsys.readouterr().err
+
+
+def test_graphs_travel_and_a_handler_that_is_on_the_hub_stays(hub):
+    assert main(["publish", FAST_CHECKPOINT, "me/model"]) == 0
+    files = hub.repos["me/model"]["files"]
+    assert b"class EndpointHandler" in files["handler.py"] and "graphs/summarizer.onnx" in files
+    files["handler.py"] = b"# edited"
+    assert main(["publish", FAST_CHECKPOINT, "me/model"]) == 0
+    assert hub.repos["me/model"]["files"]["handler.py"] == b"# edited"

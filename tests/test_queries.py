@@ -231,3 +231,4 @@ def test_a_budget_takes_the_likely_answer_and_then_new_words_before_a_near_copy(
     options = Options.settle({"max_words": 12}, {"count_tokens": len}, DifferSumConfig())
     assert answer(scored(sentences, "", [2, -3, -3.2]), options) == [0, 2]
     assert answer(scored(sentences, "", [2, 0, -3.2]), options) == [0, 1]
+    assert answer(scored(sentences, "", [-2.8, -3, -4]), options) == [0, 1]  # nearly as likely as the best

@@ -49,3 +49,9 @@ def test_a_llama_index_engine_gets_trimmed_nodes_and_its_index_stays_whole(summa
     assert found.get_content() == quoted(whole, found.metadata) != whole
     assert "differsum" not in found.get_content(MetadataMode.LLM) and found.score is not None
     assert [source.text for source in sources] == list(filter(None, PASSAGES))
+
+
+def test_a_bundled_checkpoint_may_be_named():
+    documents = [Document("Der Rat tagte am Dienstag. Die alten Schiffe werden verkauft.")]
+    (kept,) = DifferSumCompressor(model="fast", num_sentences=1).compress_documents(documents, "Schiffe")
+    assert kept.page_content == "Die alten Schiffe werden verkauft."

@@ -16,7 +16,7 @@ from differsum_core.choosing.searches import FEWEST_CANDIDATES
 
 LEAST_EXPECTED = 0.2  # answers in a document, below which nothing bears on the query
 SHARE_OF_BEST = 0.15  # the least score that is kept, against the best
-_LIKELY_ANSWER = 0.15  # a score above which a sentence is taken if it fits
+_LIKELY_ANSWER, _NEARLY_BEST = 0.15, 0.5  # a sentence that fits is taken at this score, or this share of the best
 _BUDGETS_OF_CANDIDATES = 2.5
 _TEMPERATURE, _COPIED_WORDS, _COPIED_BIGRAMS = 2.0, 0.7, 0.3
 
@@ -64,7 +64,8 @@ def _filling(document: ScoredDocument, ranked: list[int], budget: Budget) -> lis
     words = document.ngrams.sentence_lengths[candidates].sum() * min(1, budget.room / sum(costs))
     forecast = _answer_forecast(document, words / WORDS_PER_REFERENCE_WORD)
     search = ExpectedRouge(document.ngrams, forecast, candidates, np.zeros_like(document.logits), forecast.length)
-    likely = max(1, int((sigmoid(document.logits[candidates]) > _LIKELY_ANSWER).sum()))
+    chances = sigmoid(document.logits[candidates])
+    likely = int((chances >= min(_LIKELY_ANSWER, _NEARLY_BEST * chances[0])).sum())
     return [candidates[place] for place in search.greedy(costs, budget.room, count, firsts=range(likely))]
 
 

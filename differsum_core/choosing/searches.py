@@ -122,7 +122,7 @@ def _candidates(document: ScoredDocument, ranked: list[int], count: int) -> dict
     usable, openings = set(ranked), document.openings(ranked)
     said = Said(document, "short" if count <= _MOST_ENUMERATED else "long")
     candidates: dict[int, int | None] = {}
-    for index in ranked:
+    for index in (index for index in ranked if index not in candidates):
         chain = [index]
         while len(chain) <= _LONGEST_CHAIN + 1 and chain[0] in usable and chain[0] not in openings:
             if not points_back(document.sentences[chain[0]]):

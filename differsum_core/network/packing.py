@@ -4,6 +4,7 @@ They are exported to ONNX as they are, so sizes come from `shape`: `len` would f
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -26,6 +27,11 @@ def run_positions(lengths: Tensor) -> Tensor:
     """Each element's place in its run: `[2, 1]` gives `[0, 1, 0]`."""
     runs = run_numbers(lengths)
     return row_numbers(runs) - run_starts(lengths)[runs]
+
+
+def as_size(value: Tensor) -> int:
+    """Unlike `int`, this stays open in an exported graph."""
+    return cast(int, value.item())
 
 
 def row_numbers(values: Tensor) -> Tensor:
@@ -68,7 +74,7 @@ def split_runs(lengths: Tensor, limit: int) -> Tensor:
 
 def _groups(lengths: Tensor, budget: int, longest: int) -> Iterator[tuple[Tensor, Tensor]]:
     if torch.compiler.is_exporting():  # one group; the graph's caller keeps it small
-        size = int(lengths.max().clamp(min=_VECTOR_WIDTH))
+        size = as_size(lengths.max().clamp(min=_VECTOR_WIDTH))
         torch._check(size >= _VECTOR_WIDTH)
         torch._check(lengths.shape[0] > 0)
         yield padded(run_starts(lengths), lengths, torch.arange(size))

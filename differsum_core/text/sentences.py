@@ -71,7 +71,7 @@ def split_sentences(text: str, start: int, end: int, language: str) -> Iterator[
     for space in _EXTRA_SPACE.finditer(block):
         shifts.append(shifts[-1] + len(space[0]) - 1)
         places.append(start + space.end() - shifts[-1])
-    for first, last in _Block(_EXTRA_SPACE.sub(" ", block), language).sentences():
+    for first, last in _Block(_EXTRA_SPACE.sub(" ", block) if places[1:] else block, language).sentences():
         yield first + shifts[bisect_right(places, first) - 1], last + shifts[bisect_right(places, last - 1) - 1]
 
 

@@ -19,7 +19,8 @@ Turn = regex.Match[str]
 
 def find_turn(text: str, start: int = 0, end: int | None = None) -> Turn | None:
     """The label that opens a span, with the groups `speaker` and `time`."""
-    return _TURN.match(text, start, end)
+    has_colon = text.find(":", start, end) >= 0 or text.find("：", start, end) >= 0  # far quicker than the pattern
+    return _TURN.match(text, start, end) if has_colon else None
 
 
 def is_conversation(turns: Sequence[Turn | None]) -> bool:
