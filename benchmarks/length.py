@@ -22,13 +22,15 @@ sys.stdout.buffer.write(text.encode())
 
 
 def measure(*arguments: str) -> str:
+    return run_python("-m", "differsum_cli", "summarize", *arguments)
+
+
+def run_python(*arguments: str) -> str:
     started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "differsum_cli", "summarize", *arguments], stdout=subprocess.DEVNULL
-    )
+    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"differsum summarize {' '.join(arguments)} failed")
+        sys.exit(f"python {' '.join(arguments)} failed")
     return f"{time.perf_counter() - started:.2f} | {usage.ru_maxrss / 1024:,.0f}"
 
 
@@ -44,6 +46,7 @@ def main() -> None:
     flags += ["--quiet", "--device", "cpu"]
     measure("--sample", *flags)  # warms the disk cache
     print("| Input | Seconds | Peak MB |\n|---|---|---|")
+    print(f"| Importing torch, for comparison | {run_python('-c', 'import torch')} |")
     print(f"| `--help` | {measure('--help')} |\n| `--sample` | {measure('--sample', *flags)} |", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "document.txt")

@@ -29,6 +29,9 @@ FILES: dict[str, Callable[[], str]] = {
     "one-word-sentences-5m.txt": lambda: "Yes. " * 1_000_000,
     "one-word-lines-5m.txt": lambda: "Yes\n\n" * 1_000_000,
     "99k-sentences.txt": lambda: "".join(f"Boat {number} left. " for number in range(99_000)),
+    # The largest that run on the graphs, without torch.
+    "chinese-480k.txt": lambda: chinese(480_000, 6),
+    "50k-sentences.txt": lambda: "Go. Yes. " * 25_000,
 }
 
 

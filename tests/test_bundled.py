@@ -33,8 +33,10 @@ def scores(result):
 
 
 def test_the_readme_shows_what_its_first_command_prints(capsys):
-    assert main(["summarize", "--sample", "--device", "cpu"]) == 0
-    assert f"```text\n{capsys.readouterr().out}```" in (ROOT / "README.md").read_text()
+    readme = (ROOT / "README.md").read_text()
+    path, *flags = re.search(r"differsum summarize (.*)", readme)[1].split()
+    assert main(["summarize", str(ROOT / path), *flags]) == 0
+    assert f"```text\n{capsys.readouterr().out}```" in readme
 
 
 def test_the_weights_are_small_and_load_whole_as_float32(folder):

@@ -15,8 +15,8 @@ from differsum_core.network.inputs import EncodedDocument, collate
 from differsum_core.network.padding import padded_groups, similar_runs, token_budget
 from differsum_core.settings import WEIGHTS_FILE
 
-# A graph has no loops, so it holds several copies of a document's token states at once. This many take about 1 GB.
-MOST_STATE_VALUES = 40_000_000
+# A graph has no loops, so it holds several copies of a document's token states at once. This many take about 1.5 GB.
+MOST_STATE_VALUES = 64_000_000
 _SLOWER_FUSED = {"SkipLayerNormFusion"}
 
 
@@ -44,6 +44,9 @@ class OnnxEngine:
 
     def search_states(self, ids: Ints, window_lengths: Ints, progress: Progress) -> Floats:
         return self._states("search_encoder", ids, window_lengths, self._budget("sentences"), progress)
+
+    def products(self, rows: Floats, others: Floats) -> Floats:
+        return rows @ others.T
 
     def search_logits(self, features: Floats) -> Floats:
         return self._run("search_head", {"features": features})["logits"]
@@ -81,6 +84,7 @@ class OnnxEngine:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._threads
         options.log_severity_level = 3
+        options.enable_cpu_mem_arena = graph != "summarizer"  # an arena would keep all that the longest document took
         options.add_session_config_entry("session.force_spinning_stop", "1")  # or idle graphs take the cores
         names = self._manifest.weights[graph]
         weights = [self._weights.get_tensor(name).astype(np.float32, copy=False) for name in names]

@@ -23,6 +23,9 @@ class Engine(Protocol):
     def search_states(self, ids: Ints, window_lengths: Ints, progress: Progress) -> Floats:
         """`(tokens, width)`, from the search's encoder."""
 
+    def products(self, rows: Floats, others: Floats) -> Floats:
+        """`rows @ others.T`. The engine does it, since NumPy's threads would fight torch's for the cores."""
+
     def search_logits(self, features: Floats) -> Floats: ...
 
 

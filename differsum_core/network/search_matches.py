@@ -31,10 +31,10 @@ class _Read:
         ids, spellings = np.unique(tokens.ids, return_inverse=True)
         return cls(unit_length(sums), unit_length(states), unit_length(engine.word_vectors(ids)), spellings, starts)
 
-    def token_matches(self, query: "_Read", weights: Floats) -> Floats:
+    def token_matches(self, query: "_Read", weights: Floats, engine: Engine) -> Floats:
         """`(sentences, 4)`: how near each sentence's nearest tokens are to the query's tokens, and to all of it."""
-        in_context = self._best(self.states @ np.vstack([query.states, query.embeddings]).T)
-        as_words = self._best((self.words @ query.words[query.spellings].T)[self.spellings])
+        in_context = self._best(engine.products(self.states, np.vstack([query.states, query.embeddings])))
+        as_words = self._best(engine.products(self.words, query.words[query.spellings])[self.spellings])
         to_tokens, to_whole = in_context[:, :-1], in_context[:, -1]
         return np.stack([to_tokens @ weights, as_words @ weights, to_tokens.mean(1), to_whole], axis=1)
 
@@ -54,13 +54,13 @@ def match(
         piece = _Read.of(tokens, engine, progress)
         pieces.append(piece.embeddings)
         for found, query, own_weights in zip(matches, asked, weights, strict=True):
-            found[start : start + _PIECE, :4] = piece.token_matches(query, own_weights)
+            found[start : start + _PIECE, :4] = piece.token_matches(query, own_weights, engine)
     embeddings = np.concatenate(pieces)
     centre = embeddings.sum(0) / (count + 5)  # what the whole text is about tells no sentence from another
     centred = unit_length(embeddings - centre)
     for found, query in zip(matches, asked, strict=True):
-        found[:, 4] = embeddings @ query.embeddings[0]
-        found[:, 5] = centred @ unit_length(query.embeddings - centre)[0]
+        found[:, 4] = engine.products(embeddings, query.embeddings)[:, 0]
+        found[:, 5] = engine.products(centred, unit_length(query.embeddings - centre))[:, 0]
     return (search_features(text, query, found) for query, found in zip(queries, matches, strict=True)), embeddings
 
 

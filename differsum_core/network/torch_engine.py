@@ -1,7 +1,9 @@
 """Runs a `DifferSumModel` on its device."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,12 +35,20 @@ class TorchEngine:
     @torch.inference_mode()
     def search_states(self, ids: Ints, window_lengths: Ints, progress: Progress) -> Floats:
         search, words = self.model.search, self.model.get_input_embeddings()
-        with self.formats.context(search.encoder, self.precision):
+        with self._search_format:
             return search.states(words(self._tensor(ids)), self._tensor(window_lengths), progress).cpu().numpy()
 
     @torch.inference_mode()
     def search_logits(self, features: Floats) -> Floats:
         return self.model.search.head(self._tensor(features)).logits.cpu().numpy()
+
+    def products(self, rows: Floats, others: Floats) -> Floats:
+        return (torch.from_numpy(rows) @ torch.from_numpy(others).T).numpy()
+
+    @cached_property
+    def _search_format(self) -> AbstractContextManager[Any]:
+        """Made once, since it checks every weight and each query runs the encoder."""
+        return self.formats.context(self.model.search.encoder, self.precision)
 
     def _tensor(self, values: np.ndarray) -> torch.Tensor:
         return torch.as_tensor(values, device=self.model.device)
