@@ -40,7 +40,7 @@ DOCUMENTS = [
     "trafilatura>=2.3",
     "webvtt-py>=0.5.1",
 ]
-EXPORT = ["onnx>=1.18", "onnxscript>=0.7"]
+EXPORT = ["onnx>=1.18", "onnx-ir>=1.0", "onnxscript>=0.7"]
 LANGCHAIN, LLAMA_INDEX = ["langchain-core>=1.0"], ["llama-index-core>=0.14"]
 TEST = ["fpdf2", "hypothesis", "peft", "pytest", "python-docx", "rouge-score", "tensorboard"]
 LINT = ["mypy", "ruff", "types-PyYAML", "types-regex", "types-setuptools", "types-tqdm"]

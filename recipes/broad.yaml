@@ -1,4 +1,4 @@
-# The third stage of the bundled checkpoint: it gains the structure inputs, and learns them on many kinds of text.
+# The third stage of the default checkpoint: it gains the structure inputs, and learns them on many kinds of text.
 extends: mixed.yaml
 model_name_or_path: runs/mixed
 dataset_name: data/broad

@@ -1,4 +1,4 @@
-"""Draws the bundled checkpoint's two training sets, `news` and `mixed`.
+"""Draws the default checkpoint's two training sets, `news` and `mixed`.
 
     python recipes/bundled_data.py CORPORA data
 

@@ -1,4 +1,4 @@
-# The second stage of the bundled checkpoint: news, papers and meetings, each at its full length.
+# The second stage of the default checkpoint: news, papers and meetings, each at its full length.
 extends: news.yaml
 model_name_or_path: runs/news
 dataset_name: data/mixed

@@ -1,4 +1,4 @@
-# The first stage of the bundled checkpoint; bundled.sh runs all six.
+# The first stage of the default checkpoint; bundled.sh runs all six.
 model_name_or_path: sentence-transformers/all-MiniLM-L6-v2
 encoder_layers: 4  # of six: a third less work, in training and in use
 encoder_dropout: 0.0  # one pass cannot overfit, and attention without dropout is fused

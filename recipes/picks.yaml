@@ -1,4 +1,4 @@
-# The fifth stage of the bundled checkpoint: the real files again, now far outweighing the rest.
+# The fifth stage of the default checkpoint: the real files again, now far outweighing the rest.
 extends: real.yaml
 model_name_or_path: runs/real
 dataset_name: data/picks

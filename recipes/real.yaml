@@ -1,4 +1,4 @@
-# The fourth stage of the bundled checkpoint: real files with a reader's picks, among some of what came before.
+# The fourth stage of the default checkpoint: real files with a reader's picks, among some of what came before.
 extends: broad.yaml
 model_name_or_path: runs/broad
 dataset_name: data/real

@@ -1,4 +1,4 @@
-# The last stage of the bundled checkpoint: it gains a search for queries. Its summaries do not change.
+# The last stage of the default checkpoint: it gains a search for queries. Its summaries do not change.
 model_name_or_path: runs/picks
 search_encoder: sentence-transformers/all-MiniLM-L6-v2
 config_overrides:

@@ -1,4 +1,4 @@
-"""Draws the training set of the bundled checkpoint's `search` stage: documents, each with its questions.
+"""Draws the training set of both checkpoints' last stage: documents, each with its questions.
 
     python recipes/search_data.py CORPORA data
 

@@ -1,4 +1,4 @@
-"""Draws the training sets of the bundled checkpoint's stages `broad`, `real` and `picks`.
+"""Draws the training sets of the default checkpoint's stages `broad`, `real` and `picks`.
 
     python recipes/structured_data.py CORPORA data broad
 

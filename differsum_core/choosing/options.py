@@ -92,7 +92,7 @@ class Options:
         """Refuses an input that these options, or this model, cannot serve."""
         if query and not config.search_layers:
             raise ValueError(
-                "This checkpoint cannot answer a query. Use the bundled one, or train it with --search_encoder."
+                "This checkpoint cannot answer a query. Use a bundled one, or train it with --search_encoder."
             )
         if self.by_section and (query or is_group):
             raise ValueError("by_section outlines one whole document, so it takes no query and no group of documents.")

@@ -17,7 +17,7 @@ from differsum_core.settings import WEIGHTS_FILE
 
 # A graph has no loops, so it holds several copies of a document's token states at once. This many take about 1.5 GB.
 MOST_STATE_VALUES = 64_000_000
-_SLOWER_FUSED = {"SkipLayerNormFusion"}
+_SLOWER_FUSED = {"SkipLayerNormFusion"}  # the fused operator takes several times as long as its two parts
 
 
 class OnnxEngine:
