@@ -11,12 +11,12 @@ from typing import Any
 
 import torch
 
-from differsum_core.settings import WEIGHTS_FILE
+from differsum_core.settings import LENGTH_OPTIONS, WEIGHTS_FILE
 
 from .public_names import without_file_names
 
 TRAINING_FILE, SCORES_FILE = "training.json", "scores.json"
-_DISTINCT_SETTINGS = ("num_sentences", "max_words", "max_tokens", "ratio", "selection", "queries")
+_DISTINCT_SETTINGS = (*LENGTH_OPTIONS, "selection", "queries")
 
 
 def file_digest(path: Path | str) -> str:

@@ -28,6 +28,11 @@ def run_starts(lengths: Any) -> Any:
     return lengths.cumsum(0) - lengths
 
 
+def run_places(starts: Ints, lengths: Ints) -> Ints:
+    """Every place in each run, in turn: starts `[5, 0]` and lengths `[2, 1]` give `[5, 6, 0]`."""
+    return (starts - run_starts(lengths)).repeat(lengths) + np.arange(lengths.sum())
+
+
 def occurrence_ranks(values: Ints) -> Ints:
     """For each element, how many equal ones come before it."""
     order = np.argsort(values, kind="stable")

@@ -27,7 +27,7 @@ from ..records import file_digest
 from .options import TrainingOptions
 
 # Raise it when splitting or labelling changes, so that cached examples are made again.
-_EXAMPLES_VERSION = 5
+_EXAMPLES_VERSION = 6
 _HELD_OUT_SHARE = 0.05
 _MOSTLY = 0.8  # of the documents
 _MOST_UNKNOWN = 0.4  # of the characters

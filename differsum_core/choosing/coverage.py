@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from differsum_core.arrays import Floats, Ints, run_starts
+from differsum_core.arrays import Floats, Ints, run_places, run_starts
 from differsum_core.choosing.scores import ReferenceForecast
 from differsum_core.text.words import Ngrams
 
@@ -33,8 +33,7 @@ class ExpectedRouge:
         self.reference_length = max(length, forecast.length)
         self.logits = logits[list(candidates)]
         self.lengths = ngrams.sentence_lengths[list(candidates)]
-        shifts = run_starts(ngrams.sentence_lengths)[list(candidates)] - run_starts(self.lengths)
-        words = shifts.repeat(self.lengths) + np.arange(self.lengths.sum())
+        words = run_places(run_starts(ngrams.sentence_lengths)[list(candidates)], self.lengths)
         unigrams, unigram_rows = np.unique(ngrams.unigrams[words], return_inverse=True)
         bigrams, bigram_rows = np.unique(ngrams.bigrams[words], return_inverse=True)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from differsum_core.arrays import Ints, run_starts
+from differsum_core.arrays import Ints, run_places
 from differsum_core.network.features import sentence_features, word_features
 from differsum_core.network.labels import Targets
 from differsum_core.network.structure_features import structure_inputs
@@ -113,8 +113,7 @@ class InputEncoder:
                 piece_starts.append(end)
                 piece_sizes.append(piece)
                 end += piece
-        sizes = np.array(piece_sizes, np.int64)
-        places = (np.array(piece_starts, np.int64) - run_starts(sizes)).repeat(sizes) + np.arange(sizes.sum())
+        places = run_places(np.array(piece_starts, np.int64), np.array(piece_sizes, np.int64))
         ids = np.full(end, self.special.cls)
         ids[places] = np.insert(sentences.ids, sentences.counts.cumsum(), self.special.sep)
         return ids, np.diff([*window_starts, end]), np.array(markers, np.int64), places

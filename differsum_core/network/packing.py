@@ -49,13 +49,9 @@ def group_sum(values: Tensor, groups: Tensor, count: int) -> Tensor:
     return values.new_zeros(count, *values.shape[1:]).index_add(0, groups, values)
 
 
-def group_max(values: Tensor, groups: Tensor, count: int) -> Tensor:
-    places = groups.view(-1, *[1] * (values.dim() - 1)).expand_as(values)
-    return values.new_full((count, *values.shape[1:]), -torch.inf).scatter_reduce(0, places, values, "amax")
-
-
 def group_log_softmax(values: Tensor, groups: Tensor, count: int) -> Tensor:
-    shifted = values - group_max(values.detach(), groups, count)[groups]
+    largest = values.new_full((count,), -torch.inf).scatter_reduce(0, groups, values.detach(), "amax")
+    shifted = values - largest[groups]
     return shifted - group_sum(shifted.exp(), groups, count).log()[groups]
 
 
